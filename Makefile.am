@@ -3,7 +3,8 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/lib -I$(top_srcdir) \
 	-DDS_SYSCONFDIR='"$(sysconfdir)"' -DDS_PKGLIBEXECDIR='"$(pkglibexecdir)"' \
 	-DDS_PKGDATADIR='"$(pkgdatadir)"' \
-	$(COMEDI_CFLAGS) $(JANSSON_CFLAGS) $(SYSTEMD_CFLAGS) $(URING_CFLAGS) $(YAML_CFLAGS)
+	$(COMEDI_CFLAGS) $(JANSSON_CFLAGS) $(SYSTEMD_CFLAGS) $(URING_CFLAGS) $(YAML_CFLAGS) \
+	$(FFTW_CFLAGS) $(HDF5_CFLAGS) $(MATIO_CFLAGS)
 
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wvla -Wundef -Wwrite-strings \
 	-Wstrict-prototypes -Wmissing-prototypes $(WERROR)
@@ -21,6 +22,9 @@ ARFLAGS = cr
 noinst_LIBRARIES = lib/libdynsub.a
 LDADD = lib/libdynsub.a $(COMEDI_LIBS) $(JANSSON_LIBS) $(URING_LIBS) $(YAML_LIBS) \
 	$(LAPACK_LIBS) -lm
+
+# The client alone links these.
+CLIENT_LIBS = $(FFTW_LIBS) $(MATIO_LIBS) $(HDF5_LIBS)
 
 lib_libdynsub_a_SOURCES =
 bin_PROGRAMS =
@@ -46,6 +50,9 @@ include lib/daq/local.mk
 include lib/engine/local.mk
 include lib/setup/local.mk
 include lib/stability/local.mk
+include lib/convert/local.mk
+include lib/analysis/local.mk
+include lib/procedure/local.mk
 include daemon/local.mk
 include ctl/local.mk
 include conf/local.mk

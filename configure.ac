@@ -13,6 +13,9 @@ AC_PROG_LN_S
 AC_PROG_SED
 
 PKG_CHECK_MODULES([COMEDI], [comedilib])
+PKG_CHECK_MODULES([FFTW], [fftw3])
+PKG_CHECK_MODULES([HDF5], [hdf5])
+PKG_CHECK_MODULES([MATIO], [matio])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([SYSTEMD], [libsystemd])
 PKG_CHECK_MODULES([URING], [liburing])
@@ -57,7 +60,11 @@ AC_ARG_WITH([systemd-prefix],
     [], [with_systemd_prefix='${prefix}/lib'])
 AC_SUBST([systemdprefix], [$with_systemd_prefix])
 
-dnl Every bats file is a test. Automake cannot parse this, so it reaches make by substitution.
+dnl Every such file is a test. Automake cannot parse this, so it reaches make by substitution.
+AC_SUBST([PHYSICS_TESTS],
+    ['$(patsubst $(srcdir)/%,%,$(sort $(wildcard $(srcdir)/tests/physics/*.py)))'])
+AC_SUBST([SWEEP_TESTS],
+    ['$(patsubst $(srcdir)/%,%,$(sort $(wildcard $(srcdir)/tests/sweeps/*.py)))'])
 AC_SUBST([SYSTEM_TESTS],
     ['$(patsubst $(srcdir)/%,%,$(sort $(wildcard $(srcdir)/tests/system/*.bats)))'])
 

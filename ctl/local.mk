@@ -22,27 +22,50 @@ ctl_libdsctl_a_SOURCES = \
 	ctl/value.c ctl/value.h \
 	ctl/words.c ctl/words.h \
 	$(PLOT_SOURCES) \
-	ctl/commands/branch.c \
+	ctl/commands/attach.c \
 	ctl/commands/basin.c \
+	ctl/commands/branch.c \
+	ctl/commands/channels.c \
 	ctl/commands/chart.c \
 	ctl/commands/check.c \
+	ctl/commands/claim.c \
 	ctl/commands/complete.c \
+	ctl/commands/config.c \
+	ctl/commands/diff.c \
+	ctl/commands/doctor.c \
+	ctl/commands/export.c \
+	ctl/commands/fetch.c \
 	ctl/commands/get.c \
 	ctl/commands/help.c \
+	ctl/commands/hunt.c \
+	ctl/commands/identify.c \
+	ctl/commands/jog.c \
 	ctl/commands/kick.c \
+	ctl/commands/latency.c \
 	ctl/commands/list.c \
 	ctl/commands/load.c \
 	ctl/commands/log.c \
 	ctl/commands/modes.c \
 	ctl/commands/plot.c \
+	ctl/commands/read.c \
+	ctl/commands/replay.c \
+	ctl/commands/report.c \
+	ctl/commands/run.c \
+	ctl/commands/runs.c \
 	ctl/commands/save.c \
 	ctl/commands/set.c \
 	ctl/commands/simulate.c \
+	ctl/commands/spectrum.c \
 	ctl/commands/stability.c \
 	ctl/commands/states.c \
 	ctl/commands/status.c \
 	ctl/commands/stream.c \
 	ctl/commands/wait.c
+
+include ctl/diagnose/local.mk
+include ctl/identify/local.mk
+include ctl/procedure/local.mk
+include ctl/report/local.mk
 
 bin_PROGRAMS += ctl/dsctl
 ctl_dsctl_SOURCES = ctl/main.c ctl/table.c
@@ -51,7 +74,7 @@ ctl_dsctl_LDADD = ctl/libdsctl.a lib/libdynsub.a $(JANSSON_LIBS) -lm
 
 pkglibexec_PROGRAMS += ctl/dsctl-heavy
 ctl_dsctl_heavy_SOURCES = ctl/main.c
-ctl_dsctl_heavy_LDADD = ctl/libdsctl.a $(LDADD)
+ctl_dsctl_heavy_LDADD = ctl/libdsctl.a $(LDADD) $(CLIENT_LIBS)
 
 completiondir = $(datadir)/bash-completion/completions
 EXTRA_DIST += ctl/completion.bash

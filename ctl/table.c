@@ -10,6 +10,8 @@
     LIGHT("Running a test", reset) \
     LIGHT("Running a test", kick) \
     LIGHT("Running a test", wait) \
+    LIGHT("Running a test", claim) \
+    LIGHT("Running a test", release) \
     LIGHT("Parameters", list) \
     LIGHT("Parameters", get) \
     LIGHT("Parameters", set) \
@@ -20,10 +22,29 @@
     LIGHT("Recording", log_stop) \
     LIGHT("Recording", mark) \
     LIGHT("Recording", stream) \
+    LIGHT("Recording", fetch) \
+    LIGHT("Recording", remove) \
+    HEAVY("Setting up a rig", doctor) \
+    HEAVY("Setting up a rig", latency) \
+    HEAVY("Setting up a rig", channels) \
+    HEAVY("Setting up a rig", read) \
+    HEAVY("Setting up a rig", jog) \
+    HEAVY("Procedures", identify) \
+    HEAVY("Procedures", hunt) \
+    HEAVY("Procedures", run) \
+    HEAVY("Procedures", attach) \
+    HEAVY("Procedures", cancel) \
     HEAVY("Working on files", check) \
     HEAVY("Working on files", simulate) \
     HEAVY("Working on files", modes) \
-    HEAVY("Working on files", plot) \
+    HEAVY("Working on runs", runs) \
+    HEAVY("Working on runs", plot) \
+    HEAVY("Working on runs", report) \
+    HEAVY("Working on runs", spectrum) \
+    HEAVY("Working on runs", export) \
+    HEAVY("Working on runs", config) \
+    HEAVY("Working on runs", diff) \
+    HEAVY("Working on runs", replay) \
     HEAVY("Stability", stability) \
     HEAVY("Stability", branch) \
     HEAVY("Stability", chart) \

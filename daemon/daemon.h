@@ -7,7 +7,7 @@
 
 #include "daemon/client.h"
 #include "daemon/gate.h"
-#include "daemon/logging.h"
+#include "daemon/record/logging.h"
 #include "daemon/station.h"
 
 struct ds_daemon;

@@ -8,7 +8,6 @@ daemon_dynsubd_SOURCES = \
 	daemon/gate.c daemon/gate.h \
 	daemon/journal.c daemon/journal.h \
 	daemon/listener.c daemon/listener.h \
-	daemon/logging.c daemon/logging.h \
 	daemon/loop.c daemon/loop.h \
 	daemon/main.c \
 	daemon/method_change.c \
@@ -20,6 +19,7 @@ daemon_dynsubd_SOURCES = \
 	daemon/method_wait.c \
 	daemon/methods.c daemon/methods.h \
 	daemon/realtime.c daemon/realtime.h \
-	daemon/recorder.c daemon/recorder.h \
 	daemon/station.c daemon/station.h \
 	daemon/thread.c daemon/thread.h
+
+include daemon/record/local.mk

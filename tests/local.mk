@@ -1,7 +1,7 @@
 # Unit tests are cmocka programs; system tests are bats files that drive the built programs.
 # Both report in TAP, so the summary counts scenarios rather than files.
 
-UNIT_LIBS = $(LDADD) $(CMOCKA_LIBS)
+UNIT_LIBS = $(LDADD) $(CLIENT_LIBS) $(CMOCKA_LIBS)
 TEST_EXTENSIONS = .bats .py
 TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 LOG_DRIVER = $(TAP_DRIVER)
@@ -13,13 +13,25 @@ AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP PYTHON='$(PYTHON)' \
 	PYTHONDONTWRITEBYTECODE=1 DS_SOURCE='$(abs_top_srcdir)' DS_BUILD='$(abs_top_builddir)' \
 	DS_SANITIZED='$(if $(SANITIZE),1)' BATS_TEST_TIMEOUT=120;
 
-TESTS += $(SYSTEM_TESTS)
-EXTRA_DIST += tests/support tests/system
+PY_LOG_DRIVER = $(TAP_DRIVER)
+PY_LOG_COMPILER = env PYTHONPATH='$(abs_top_srcdir)/tests/support' $(PYTHON)
+
+# Physics tests go through dsctl and NumPy. Sweeps are long ones, over code that shorter tests reach
+# too, so the sanitizers would add only time.
+if !SANITIZED
+TESTS += $(SWEEP_TESTS)
+endif
+TESTS += $(SYSTEM_TESTS) $(PHYSICS_TESTS)
+EXTRA_DIST += tests/physics tests/support tests/sweeps tests/system
 
 include tests/unit/local.mk
+include tests/unit/analysis/local.mk
+include tests/unit/convert/local.mk
 include tests/unit/ctl/local.mk
+include tests/unit/daemon/local.mk
 include tests/unit/daq/local.mk
 include tests/unit/link/local.mk
+include tests/unit/procedure/local.mk
 include tests/unit/record/local.mk
 include tests/bench/local.mk
 include tests/shims/local.mk

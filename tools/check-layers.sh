@@ -4,6 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 layers=(base config rpc record signal model rig daq engine setup stability)
+client_layers=(convert analysis procedure)
 status=0
 
 # only FOLDER ALLOWED: ALLOWED is an alternation of folder names.
@@ -20,6 +21,10 @@ for layer in "${layers[@]}"; do
     only "lib/$layer" "$allowed"
 done
 only daemon "$allowed|daemon"
+for layer in "${client_layers[@]}"; do
+    allowed+="|$layer"
+    only "lib/$layer" "$allowed"
+done
 only ctl "$allowed|ctl"
 
 exit "$status"

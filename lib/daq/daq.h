@@ -40,6 +40,8 @@ struct ds_daq_command {
     const double *values;
     uint64_t driven; /* the outputs to write; the others are left as they are */
     bool enable;     /* rises after the values are written, and falls after them too */
+    bool free;       /* lifts the brake, after the enable line; the brake is set before all else */
+    bool heartbeat;  /* that line's level */
 };
 
 /* Why a read or a write failed, without formatting. */
@@ -83,6 +85,9 @@ struct ds_daq {
     char card[DS_TEXT_SIZE];       /* driver, board and device, for status and for runs */
     char warning[DS_TEXT_SIZE];    /* such as a missing calibration; or empty */
     double found[DS_MAX_CHANNELS]; /* each output as it was at opening; NaN if unknown */
+    const char *open_stop;         /* the name of a stop line that the last read found open */
+    double brake_delay;            /* s that the brake takes to grip or to lift; 0 without one */
+    double heartbeat_period;       /* s for a whole cycle of that line; 0 without one */
 };
 
 struct ds_daq_type {

@@ -19,7 +19,7 @@ tests_unit_record_reader_test_SOURCES = tests/unit/record/reader_test.c $(RECORD
 tests_unit_record_reader_test_LDADD = $(UNIT_LIBS)
 
 tests_unit_record_recorder_test_SOURCES = tests/unit/record/recorder_test.c $(RECORD_SCRATCH) \
-	daemon/recorder.c daemon/thread.c
+	daemon/record/recorder.c daemon/thread.c
 tests_unit_record_recorder_test_LDADD = $(UNIT_LIBS)
 
 tests_unit_record_sampler_test_LDADD = $(UNIT_LIBS)

@@ -1,4 +1,4 @@
-#include "daemon/recorder.h"
+#include "daemon/record/recorder.h"
 
 #include <poll.h>
 #include <signal.h>

@@ -1,4 +1,4 @@
-#include "daemon/logging.h"
+#include "daemon/record/logging.h"
 
 #include <stdlib.h>
 

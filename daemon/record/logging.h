@@ -3,7 +3,7 @@
 #define DS_DAEMON_LOGGING_H
 
 #include "daemon/client.h"
-#include "daemon/recorder.h"
+#include "daemon/record/recorder.h"
 
 struct ds_daemon;
 struct ds_logged_run;

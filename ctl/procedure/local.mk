@@ -1,0 +1,2 @@
+ctl_libdsctl_a_SOURCES += \
+	ctl/procedure/conduct.h
