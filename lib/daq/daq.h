@@ -40,7 +40,7 @@ struct ds_daq_command {
     const double *values;
     uint64_t driven; /* the outputs to write; the others are left as they are */
     bool enable;     /* rises after the values are written, and falls after them too */
-    bool free;       /* lifts the brake, after the enable line; the brake is set before all else */
+    bool brake_off;  /* rises last of all, and falls before anything else is written */
     bool heartbeat;  /* that line's level */
 };
 

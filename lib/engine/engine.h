@@ -37,6 +37,7 @@ struct ds_engine_status {
     enum ds_phase phase;
     bool holding;       /* at rest, but with outputs that a controller keeps */
     bool settled;       /* at rest or steady, and no ramp is moving */
+    uint64_t ramps_end; /* the tick by which the present ramps will have ended */
     bool tested;        /* a test's clock has begun, */
     uint64_t test_tick; /* last on this tick */
     struct ds_fault fault;

@@ -145,7 +145,7 @@ void ds_outputs_write(struct ds_engine *engine)
 
     take_as_written(engine, engine->phase == DS_PHASE_MATCH);
 
-    struct ds_daq_command command = {engine->written, engine->driven, engine->engaged};
+    struct ds_daq_command command = {engine->written, engine->driven, .enable = engine->engaged};
 
     if (!daq->ops->write(daq, &command))
         ds_engine_fault(engine, (struct ds_fault){DS_FAULT_CARD, .failure = daq->failure});
