@@ -112,7 +112,8 @@ SCENARIO(only_requested_and_driven_channels_are_touched)
     require(lab_try_request());
 
     assert_near(lab_read(), 2, 1e-12);
-    assert_true(lab.daq->ops->write(lab.daq, &(struct ds_daq_command){(double[]){2, NAN}, 1, 0}));
+    assert_true(
+        lab.daq->ops->write(lab.daq, &(struct ds_daq_command){(double[]){2, NAN}, .driven = 1}));
     assert_int_equal(PLAIN[FAKE_AO].codes[2], 2457);
     assert_int_equal(fake_changes(), 1);
 }

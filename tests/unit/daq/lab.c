@@ -76,5 +76,6 @@ double lab_read(void)
 
 bool lab_write(const double *values, bool enable)
 {
-    return lab.daq->ops->write(lab.daq, &(struct ds_daq_command){values, UINT64_MAX, enable});
+    return lab.daq->ops->write(lab.daq,
+                               &(struct ds_daq_command){values, UINT64_MAX, .enable = enable});
 }
