@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct ds_spectrum {
-    struct ds_spectrum_shape shape;
+struct ds_welch {
+    struct ds_welch_shape shape;
     size_t bins;
     size_t filled; /* rows of the segment in progress */
     uint64_t segments;
@@ -24,29 +24,29 @@ struct ds_spectrum {
     double complex *plan_out;
 };
 
-static bool allocate(struct ds_spectrum *spectrum)
+static bool allocate(struct ds_welch *welch)
 {
-    struct ds_spectrum_shape shape = spectrum->shape;
-    size_t bins = spectrum->bins;
+    struct ds_welch_shape shape = welch->shape;
+    size_t bins = welch->bins;
 
-    spectrum->window = calloc(shape.length, sizeof(double));
-    spectrum->samples = calloc(shape.channels, shape.length * sizeof(double));
-    spectrum->transform = calloc(shape.channels, bins * sizeof(double complex));
-    spectrum->power = calloc(shape.channels, bins * sizeof(double));
-    spectrum->cross = calloc(shape.inputs * shape.channels + 1, bins * sizeof(double complex));
-    spectrum->plan_in = fftw_alloc_real(shape.length);
-    spectrum->plan_out = fftw_alloc_complex(bins);
-    if (!spectrum->window || !spectrum->samples || !spectrum->transform || !spectrum->power ||
-        !spectrum->cross || !spectrum->plan_in || !spectrum->plan_out)
+    welch->window = calloc(shape.length, sizeof(double));
+    welch->samples = calloc(shape.channels, shape.length * sizeof(double));
+    welch->transform = calloc(shape.channels, bins * sizeof(double complex));
+    welch->power = calloc(shape.channels, bins * sizeof(double));
+    welch->cross = calloc(shape.inputs * shape.channels + 1, bins * sizeof(double complex));
+    welch->plan_in = fftw_alloc_real(shape.length);
+    welch->plan_out = fftw_alloc_complex(bins);
+    if (!welch->window || !welch->samples || !welch->transform || !welch->power || !welch->cross ||
+        !welch->plan_in || !welch->plan_out)
         return false;
 
     /* An estimated plan does not depend on timing, so the same rows give the same bits. */
-    spectrum->plan = fftw_plan_dft_r2c_1d((int)shape.length, spectrum->plan_in, spectrum->plan_out,
-                                          FFTW_ESTIMATE);
-    return spectrum->plan != NULL;
+    welch->plan =
+        fftw_plan_dft_r2c_1d((int)shape.length, welch->plan_in, welch->plan_out, FFTW_ESTIMATE);
+    return welch->plan != NULL;
 }
 
-struct ds_spectrum *ds_spectrum_create(struct ds_spectrum_shape shape, struct ds_error *error)
+struct ds_welch *ds_welch_create(struct ds_welch_shape shape, struct ds_error *error)
 {
     if (shape.length < 4 || shape.length > INT_MAX) {
         ds_error_set(error, "a spectrum's segment has from 4 to %d rows, not %zu", INT_MAX,
@@ -58,45 +58,45 @@ struct ds_spectrum *ds_spectrum_create(struct ds_spectrum_shape shape, struct ds
         return NULL;
     }
 
-    struct ds_spectrum *spectrum = calloc(1, sizeof *spectrum);
+    struct ds_welch *welch = calloc(1, sizeof *welch);
 
-    if (spectrum)
-        *spectrum = (struct ds_spectrum){.shape = shape, .bins = shape.length / 2 + 1};
-    if (!spectrum || !allocate(spectrum)) {
+    if (welch)
+        *welch = (struct ds_welch){.shape = shape, .bins = shape.length / 2 + 1};
+    if (!welch || !allocate(welch)) {
         ds_error_set(error, "out of memory for spectra of %zu rows; use shorter segments",
                      shape.length);
-        ds_spectrum_destroy(spectrum);
+        ds_welch_destroy(welch);
         return NULL;
     }
 
     for (size_t i = 0; i < shape.length; i++) {
-        spectrum->window[i] = 0.5 - 0.5 * cos(2 * M_PI * (double)i / (double)shape.length);
-        spectrum->window_power += spectrum->window[i] * spectrum->window[i];
+        welch->window[i] = 0.5 - 0.5 * cos(2 * M_PI * (double)i / (double)shape.length);
+        welch->window_power += welch->window[i] * welch->window[i];
     }
-    return spectrum;
+    return welch;
 }
 
-void ds_spectrum_destroy(struct ds_spectrum *spectrum)
+void ds_welch_destroy(struct ds_welch *welch)
 {
-    if (!spectrum)
+    if (!welch)
         return;
 
-    if (spectrum->plan)
-        fftw_destroy_plan(spectrum->plan);
-    fftw_free(spectrum->plan_in);
-    fftw_free(spectrum->plan_out);
-    free(spectrum->window);
-    free(spectrum->samples);
-    free(spectrum->transform);
-    free(spectrum->power);
-    free(spectrum->cross);
-    free(spectrum);
+    if (welch->plan)
+        fftw_destroy_plan(welch->plan);
+    fftw_free(welch->plan_in);
+    fftw_free(welch->plan_out);
+    free(welch->window);
+    free(welch->samples);
+    free(welch->transform);
+    free(welch->power);
+    free(welch->cross);
+    free(welch);
 }
 
-static void transform_channel(struct ds_spectrum *spectrum, size_t channel)
+static void transform_channel(struct ds_welch *welch, size_t channel)
 {
-    size_t length = spectrum->shape.length;
-    const double *samples = spectrum->samples + channel * length;
+    size_t length = welch->shape.length;
+    const double *samples = welch->samples + channel * length;
     double mean = 0;
 
     /* Taken from the first sample, so that a constant leaves exactly nothing. */
@@ -104,119 +104,117 @@ static void transform_channel(struct ds_spectrum *spectrum, size_t channel)
         mean += samples[i] - samples[0];
     mean /= (double)length;
     for (size_t i = 0; i < length; i++)
-        spectrum->plan_in[i] = (samples[i] - samples[0] - mean) * spectrum->window[i];
+        welch->plan_in[i] = (samples[i] - samples[0] - mean) * welch->window[i];
 
-    fftw_execute(spectrum->plan);
-    memcpy(spectrum->transform + channel * spectrum->bins, spectrum->plan_out,
-           spectrum->bins * sizeof(double complex));
+    fftw_execute(welch->plan);
+    memcpy(welch->transform + channel * welch->bins, welch->plan_out,
+           welch->bins * sizeof(double complex));
 }
 
-static void add_channel(struct ds_spectrum *spectrum, size_t channel)
+static void add_channel(struct ds_welch *welch, size_t channel)
 {
-    size_t bins = spectrum->bins;
-    const double complex *y = spectrum->transform + channel * bins;
-    double *power = spectrum->power + channel * bins;
+    size_t bins = welch->bins;
+    const double complex *y = welch->transform + channel * bins;
+    double *power = welch->power + channel * bins;
 
     for (size_t k = 0; k < bins; k++)
         power[k] += creal(y[k]) * creal(y[k]) + cimag(y[k]) * cimag(y[k]);
 
-    for (size_t input = 0; input < spectrum->shape.inputs; input++) {
-        const double complex *x = spectrum->transform + input * bins;
-        double complex *cross =
-            spectrum->cross + (input * spectrum->shape.channels + channel) * bins;
+    for (size_t input = 0; input < welch->shape.inputs; input++) {
+        const double complex *x = welch->transform + input * bins;
+        double complex *cross = welch->cross + (input * welch->shape.channels + channel) * bins;
 
         for (size_t k = 0; k < bins; k++)
             cross[k] += conj(x[k]) * y[k];
     }
 }
 
-static void finish_segment(struct ds_spectrum *spectrum)
+static void finish_segment(struct ds_welch *welch)
 {
-    size_t length = spectrum->shape.length;
+    size_t length = welch->shape.length;
     size_t overlap = length / 2;
 
-    for (size_t channel = 0; channel < spectrum->shape.channels; channel++)
-        transform_channel(spectrum, channel);
-    for (size_t channel = 0; channel < spectrum->shape.channels; channel++) {
-        double *samples = spectrum->samples + channel * length;
+    for (size_t channel = 0; channel < welch->shape.channels; channel++)
+        transform_channel(welch, channel);
+    for (size_t channel = 0; channel < welch->shape.channels; channel++) {
+        double *samples = welch->samples + channel * length;
 
-        add_channel(spectrum, channel);
+        add_channel(welch, channel);
         memmove(samples, samples + length - overlap, overlap * sizeof(double));
     }
-    spectrum->filled = overlap;
-    spectrum->segments++;
+    welch->filled = overlap;
+    welch->segments++;
 }
 
-void ds_spectrum_push(struct ds_spectrum *spectrum, const double *row)
+void ds_welch_push(struct ds_welch *welch, const double *row)
 {
-    for (size_t channel = 0; channel < spectrum->shape.channels; channel++) {
+    for (size_t channel = 0; channel < welch->shape.channels; channel++) {
         if (!isfinite(row[channel])) {
-            ds_spectrum_gap(spectrum);
+            ds_welch_gap(welch);
             return;
         }
-        spectrum->samples[channel * spectrum->shape.length + spectrum->filled] = row[channel];
+        welch->samples[channel * welch->shape.length + welch->filled] = row[channel];
     }
-    if (++spectrum->filled == spectrum->shape.length)
-        finish_segment(spectrum);
+    if (++welch->filled == welch->shape.length)
+        finish_segment(welch);
 }
 
-void ds_spectrum_gap(struct ds_spectrum *spectrum)
+void ds_welch_gap(struct ds_welch *welch)
 {
-    spectrum->filled = 0;
+    welch->filled = 0;
 }
 
-uint64_t ds_spectrum_segments(const struct ds_spectrum *spectrum)
+uint64_t ds_welch_segments(const struct ds_welch *welch)
 {
-    return spectrum->segments;
+    return welch->segments;
 }
 
-size_t ds_spectrum_bins(const struct ds_spectrum *spectrum)
+size_t ds_welch_bins(const struct ds_welch *welch)
 {
-    return spectrum->bins;
+    return welch->bins;
 }
 
-double ds_spectrum_frequency(const struct ds_spectrum *spectrum, size_t bin)
+double ds_welch_frequency(const struct ds_welch *welch, size_t bin)
 {
-    return spectrum->shape.rate * (double)bin / (double)spectrum->shape.length;
+    return welch->shape.rate * (double)bin / (double)welch->shape.length;
 }
 
 /* From a sum to a density. Only the bins at 0 Hz and at half the rate have no negative twin. */
-static double density(const struct ds_spectrum *spectrum, size_t bin)
+static double density(const struct ds_welch *welch, size_t bin)
 {
-    double sides = bin == 0 || 2 * bin == spectrum->shape.length ? 1 : 2;
+    double sides = bin == 0 || 2 * bin == welch->shape.length ? 1 : 2;
 
-    if (spectrum->segments == 0)
+    if (welch->segments == 0)
         return NAN;
-    return sides / (spectrum->shape.rate * spectrum->window_power * (double)spectrum->segments);
+    return sides / (welch->shape.rate * welch->window_power * (double)welch->segments);
 }
 
-double ds_spectrum_power(const struct ds_spectrum *spectrum, size_t channel, size_t bin)
+double ds_welch_power(const struct ds_welch *welch, size_t channel, size_t bin)
 {
-    return spectrum->power[channel * spectrum->bins + bin] * density(spectrum, bin);
+    return welch->power[channel * welch->bins + bin] * density(welch, bin);
 }
 
-double complex ds_spectrum_cross(const struct ds_spectrum *spectrum, size_t input, size_t channel,
+double complex ds_welch_cross(const struct ds_welch *welch, size_t input, size_t channel,
+                              size_t bin)
+{
+    size_t pair = input * welch->shape.channels + channel;
+
+    return welch->cross[pair * welch->bins + bin] * density(welch, bin);
+}
+
+double complex ds_welch_transfer(const struct ds_welch *welch, size_t input, size_t channel,
                                  size_t bin)
 {
-    size_t pair = input * spectrum->shape.channels + channel;
+    double power = ds_welch_power(welch, input, bin);
 
-    return spectrum->cross[pair * spectrum->bins + bin] * density(spectrum, bin);
+    return power > 0 ? ds_welch_cross(welch, input, channel, bin) / power : CMPLX(NAN, NAN);
 }
 
-double complex ds_spectrum_transfer(const struct ds_spectrum *spectrum, size_t input,
-                                    size_t channel, size_t bin)
+double ds_welch_coherence(const struct ds_welch *welch, size_t input, size_t channel, size_t bin)
 {
-    double power = ds_spectrum_power(spectrum, input, bin);
-
-    return power > 0 ? ds_spectrum_cross(spectrum, input, channel, bin) / power : CMPLX(NAN, NAN);
-}
-
-double ds_spectrum_coherence(const struct ds_spectrum *spectrum, size_t input, size_t channel,
-                             size_t bin)
-{
-    double first = ds_spectrum_power(spectrum, input, bin);
-    double second = ds_spectrum_power(spectrum, channel, bin);
-    double cross = cabs(ds_spectrum_cross(spectrum, input, channel, bin));
+    double first = ds_welch_power(welch, input, bin);
+    double second = ds_welch_power(welch, channel, bin);
+    double cross = cabs(ds_welch_cross(welch, input, channel, bin));
 
     return first > 0 && second > 0 ? fmin(1, (cross / first) * (cross / second)) : NAN;
 }
