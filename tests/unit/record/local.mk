@@ -10,10 +10,8 @@ check_PROGRAMS += $(RECORD_TESTS)
 TESTS += $(RECORD_TESTS)
 EXTRA_DIST += tests/samples
 
-tests_unit_record_figure_test_SOURCES = tests/unit/record/figure_test.c $(RECORD_SCRATCH) \
-	ctl/plot/envelope.c ctl/plot/figure.c ctl/plot/flags.c ctl/plot/gnuplot.c ctl/plot/label.c \
-	ctl/plot/layout.c ctl/plot/scale.c ctl/plot/series.c
-tests_unit_record_figure_test_LDADD = $(UNIT_LIBS)
+tests_unit_record_figure_test_SOURCES = tests/unit/record/figure_test.c $(RECORD_SCRATCH)
+tests_unit_record_figure_test_LDADD = ctl/libdsctl.a $(UNIT_LIBS)
 
 tests_unit_record_reader_test_SOURCES = tests/unit/record/reader_test.c $(RECORD_SCRATCH)
 tests_unit_record_reader_test_LDADD = $(UNIT_LIBS)
