@@ -61,6 +61,7 @@ void ds_setup_reference(const struct ds_reference *reference)
     ds_list_transfer(reference);
     ds_list_trips(reference);
     ds_list_rig(reference);
+    ds_list_responses(reference);
 }
 
 const char *ds_read_text(struct ds_section *section, const struct ds_param *param)

@@ -114,6 +114,7 @@ void ds_begin_transfer(struct ds_builder *builder);
 void ds_read_outputs(struct ds_builder *builder);
 void ds_read_trips(struct ds_builder *builder);
 void ds_read_rig(struct ds_builder *builder);
+void ds_read_responses(struct ds_builder *builder, struct ds_section *rig); /* by ds_read_rig */
 void ds_finish_transfer(struct ds_builder *builder);
 void ds_finish_feedback(struct ds_builder *builder);
 void ds_check_sensors(struct ds_builder *builder);
@@ -140,6 +141,7 @@ void ds_list_structures(const struct ds_reference *reference);
 void ds_list_transfer(const struct ds_reference *reference);
 void ds_list_trips(const struct ds_reference *reference);
 void ds_list_rig(const struct ds_reference *reference);
+void ds_list_responses(const struct ds_reference *reference);
 
 static inline void ds_list(const struct ds_reference *reference, const char *path, const char *type,
                            const char *help, const struct ds_param *table)

@@ -175,7 +175,8 @@ static void read_sensors(const struct ds_builder *builder, const struct rig *rig
     const struct ds_channels *inputs = &rig->request->inputs;
     struct ds_section sensors = ds_section_open(section, "sensors");
     struct ds_section entry = {0};
-    bool simulated = !builder->test->backend->hardware && !builder->bench_failed;
+    bool simulated = !builder->test->backend->hardware && !builder->bench_failed &&
+                     !builder->test->options.analysed;
     struct ds_error error;
 
     rig->plan->sensor_count = inputs->count;
@@ -253,6 +254,7 @@ void ds_read_rig(struct ds_builder *builder)
 
     list_signals(&rig);
     read_sensors(builder, &rig, &section);
+    ds_read_responses(builder, &section);
     if (rig.specimen)
         mount_specimen(&rig, &specimen, substeps);
     ds_section_close(&section);

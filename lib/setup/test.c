@@ -21,6 +21,7 @@ void ds_test_destroy(struct ds_test *test)
 
     ds_plan_release(&test->plan);
     ds_body_destroy(test->rig.specimen);
+    ds_responses_release(&test->responses);
     ds_bench_destroy(test->bench);
     ds_catalog_clear(&test->catalog);
     ds_node_destroy(test->tree);

@@ -11,6 +11,7 @@
 #include "config/problems.h"
 #include "engine/plan.h"
 #include "rig/rig.h"
+#include "setup/response.h"
 
 #define DS_BENCH_DIRECTORY DS_SYSCONFDIR "/dynsub/benches"
 
@@ -74,6 +75,7 @@ struct ds_test {
     const struct ds_daq_type *backend;
     struct ds_bench *bench; /* NULL if it names none */
     struct ds_rig_plan rig;
+    struct ds_responses responses;
     struct ds_daq_request request;
     struct ds_plan plan;
 
