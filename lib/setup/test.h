@@ -55,6 +55,9 @@ struct ds_log_settings {
     int decimation;
     double buffer;
     bool automatic;
+    double before_fault, after_fault; /* s */
+    int reserve_mb;
+    bool per_user, stop_on_failure;
 };
 
 /* What delays one path through the loop at low frequency, in s. NaN where the file cannot tell. */
