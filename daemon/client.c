@@ -20,7 +20,9 @@ struct ds_client {
     sd_event_source *io;
     sd_event_source *turn; /* while it is on, a line may be waiting, or the client be done with */
     char name[DS_PATH_SIZE];
+    struct ds_peer peer;
     size_t open_calls;
+    bool kept;
     bool drained;  /* no whole line is left in the buffer */
     bool finished; /* it will send no more, but may still be reading */
     bool gone;     /* it will read no more */
@@ -28,13 +30,13 @@ struct ds_client {
 
 static bool can_take_call(const struct ds_client *client)
 {
-    return client->open_calls < MAX_OPEN_CALLS &&
+    return (client->open_calls < MAX_OPEN_CALLS || client->peer.eager) &&
            (client->gone || ds_lines_unsent(&client->lines) < MAX_UNSENT);
 }
 
 static bool is_done(const struct ds_client *client)
 {
-    return client->finished && client->drained && client->open_calls == 0 &&
+    return ds_client_has_ended(client) && client->open_calls == 0 && !client->kept &&
            (client->gone || ds_lines_unsent(&client->lines) == 0);
 }
 
@@ -112,7 +114,8 @@ static void begin_call(struct ds_client *client, json_t *request)
                              .params = json_object_get(request, "params"),
                              .id = json_object_get(request, "id"),
                              .request = json_incref(request),
-                             .by = client->name};
+                             .by = client->name,
+                             .peer = &client->peer};
     client->open_calls++;
     client->server->dispatch(client->server->context, call);
 }
@@ -189,10 +192,12 @@ static void identify(struct ds_client *client)
 
     const struct passwd *user = getpwuid(peer.uid);
 
+    client->peer = (struct ds_peer){++client->server->connections, .uid = peer.uid};
     if (user)
-        ds_text_format(client->name, sizeof client->name, "%s (pid %d)", user->pw_name, peer.pid);
+        ds_text_copy(client->peer.user, sizeof client->peer.user, user->pw_name);
     else
-        ds_text_format(client->name, sizeof client->name, "uid %u (pid %d)", peer.uid, peer.pid);
+        ds_text_format(client->peer.user, sizeof client->peer.user, "uid %u", peer.uid);
+    ds_text_format(client->name, sizeof client->name, "%s (pid %d)", client->peer.user, peer.pid);
 }
 
 static void turn_away(struct ds_lines *lines)
@@ -206,8 +211,8 @@ static bool is_idle(const struct ds_client *client)
 {
     char byte = 0;
 
-    return client->open_calls == 0 && client->drained && ds_lines_unsent(&client->lines) == 0 &&
-           recv(client->lines.fd, &byte, 1, MSG_PEEK) <= 0;
+    return client->open_calls == 0 && !client->kept && client->drained &&
+           ds_lines_unsent(&client->lines) == 0 && recv(client->lines.fd, &byte, 1, MSG_PEEK) <= 0;
 }
 
 /*
@@ -328,4 +333,20 @@ bool ds_call_is_abandoned(const struct ds_call *call)
 bool ds_call_is_congested(const struct ds_call *call)
 {
     return ds_lines_unsent(&call->client->lines) >= MAX_UNSENT / 2;
+}
+
+size_t ds_client_open_calls(const struct ds_client *client)
+{
+    return client->open_calls;
+}
+
+bool ds_client_has_ended(const struct ds_client *client)
+{
+    return client->finished && client->drained;
+}
+
+void ds_client_keep(struct ds_client *client, bool kept)
+{
+    client->kept = kept;
+    watch(client);
 }

@@ -6,12 +6,25 @@
 #define DS_DAEMON_CLIENT_H
 
 #include <stdbool.h>
+#include <sys/types.h>
 #include <systemd/sd-event.h>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "rpc/message.h"
 
 struct ds_client;
+
+/* Who is at the other end of a connection, by the kernel's word. */
+struct ds_peer {
+    uint64_t connection; /* a serial number, from 1 */
+    uid_t uid;
+    char user[DS_PATH_SIZE];
+    struct ds_error dismissal; /* why it may change nothing any more; or empty */
+
+    /* It is read on however many calls it has open, so the dispatcher must refuse the excess. */
+    bool eager;
+};
 
 /* A request. It lives until it is answered or released, even if its client has gone. */
 struct ds_call {
@@ -21,6 +34,7 @@ struct ds_call {
     json_t *id;     /* NULL for a notification, or once it has been replied to */
     json_t *request;
     const char *by; /* the user and the process that sent it */
+    struct ds_peer *peer;
 };
 
 struct ds_server {
@@ -29,6 +43,7 @@ struct ds_server {
     sd_event_source *source;
     struct ds_client *clients;
     size_t client_count;
+    uint64_t connections; /* so far */
 };
 
 /* Accepts clients on a listening socket. Set `dispatch` and `context` first. */
@@ -53,5 +68,13 @@ bool ds_call_is_abandoned(const struct ds_call *call);
 
 /* Whether so much is waiting to be sent that no more should be added. */
 bool ds_call_is_congested(const struct ds_call *call);
+
+size_t ds_client_open_calls(const struct ds_client *client);
+
+/* Whether its last request has been taken, and it can send no more. */
+bool ds_client_has_ended(const struct ds_client *client);
+
+/* While it is kept, a client and its peer stay, and it does not give way to a newcomer. */
+void ds_client_keep(struct ds_client *client, bool kept);
 
 #endif

@@ -5,8 +5,10 @@
 #ifndef DS_DAEMON_DAEMON_H
 #define DS_DAEMON_DAEMON_H
 
+#include "daemon/claim.h"
 #include "daemon/client.h"
 #include "daemon/gate.h"
+#include "daemon/lease.h"
 #include "daemon/record/logging.h"
 #include "daemon/station.h"
 
@@ -21,6 +23,9 @@ struct ds_errand {
 
     /* Optional. Answers the call in place of the usual answer, which is `result`. */
     void (*answer)(struct ds_daemon *daemon, struct ds_call *call, json_t *result);
+
+    const char *by; /* a static text, for an order without a call; or NULL */
+    bool timed;     /* set by ds_daemon_order: its tick was still to come */
 };
 
 /* A call that waits on ticks or states. An implementation embeds this as its first member. */
@@ -44,11 +49,18 @@ struct ds_daemon {
     struct ds_station station;
     struct ds_logging logging;
     struct ds_gate gate;
+    struct ds_lease lease;
+    struct ds_claim claim;
+
+    /* The bench of the first test, if that gave it by path: `save` names it so. */
+    char bench_path[DS_TEXT_SIZE];
+    char *bench_text;
 
     struct ds_engine_status status;
     struct ds_error fault_reason; /* with the tick, outlasts the engine that had the fault */
     uint64_t fault_tick;
-    size_t errand_count;
+    size_t errand_count, timed_count;
+    uint64_t last_at; /* the latest tick that an order waits for */
     struct ds_watcher *watchers;
 
     bool failsafe_armed; /* by this daemon, rather than left by a dead one */
@@ -68,7 +80,7 @@ void ds_daemon_close(struct ds_daemon *daemon);
 /* Takes the loop's reports. */
 void ds_daemon_catch_up(struct ds_daemon *daemon);
 
-/* The same, until no order is on its way. False if the loop does not answer. */
+/* The same, until no order is on its way. False if one awaits its tick, or the loop hangs. */
 bool ds_daemon_flush(struct ds_daemon *daemon);
 
 /* Refuses the call, and gives false, if it cannot. */

@@ -9,10 +9,12 @@
 
 #define CHECK_USEC 2000000
 #define ACCURACY_USEC 1000
+#define MAX_EAGER_CALLS 256
 
 struct ds_held_call {
     struct ds_held_call *next;
     struct ds_call *call;
+    unsigned traits;
 };
 
 static bool is_method(const struct ds_call *call, const char *method)
@@ -25,24 +27,29 @@ static bool has_flag(const struct ds_call *call, const char *name)
     return json_is_true(json_object_get(call->params, name));
 }
 
-static bool is_change(const struct ds_call *call)
+static bool is_timed(const struct ds_call *call)
 {
-    return is_method(call, "set") || is_method(call, "load") || is_method(call, "start");
+    return json_is_integer(json_object_get(call->params, "at"));
 }
 
-static bool must_follow(const struct ds_call *call, const struct ds_call *earlier)
+/* New timed orders follow a call that waits for the old ones, or it might never have its turn. */
+static bool must_follow(const struct ds_held_call *later, const struct ds_held_call *earlier)
 {
-    return earlier && (call->client == earlier->client || (is_change(call) && is_change(earlier)));
+    return later->call->client == earlier->call->client ||
+           (later->traits & earlier->traits & DS_METHOD_GUARDED) ||
+           ((earlier->traits & DS_METHOD_DRAINS) && is_timed(later->call));
 }
 
-/* Whether it must follow the proposal, or a held call that is ahead of it. */
-static bool must_wait(const struct ds_gate *gate, const struct ds_call *call)
+/* Whether it must follow a timed order, the proposal, or a held call that is ahead of it. */
+static bool must_wait(const struct ds_daemon *daemon, const struct ds_held_call *call)
 {
-    bool waits = must_follow(call, gate->proposal.call);
+    const struct ds_held_call proposal = {NULL, daemon->gate.proposal.call, DS_METHOD_GUARDED};
+    bool waits = ((call->traits & DS_METHOD_DRAINS) && daemon->timed_count) ||
+                 (proposal.call && must_follow(call, &proposal));
 
-    for (const struct ds_held_call *held = gate->held; !waits && held && held->call != call;
+    for (const struct ds_held_call *held = daemon->gate.held; !waits && held && held != call;
          held = held->next)
-        waits = must_follow(call, held->call);
+        waits = must_follow(call, held);
     return waits;
 }
 
@@ -54,9 +61,18 @@ bool ds_gate_is_busy(const struct ds_gate *gate)
 void ds_gate_admit(struct ds_daemon *daemon, struct ds_call *call)
 {
     struct ds_held_call **link = &daemon->gate.held;
+    struct ds_held_call held = {NULL, call, ds_methods_traits(call)};
+    bool overtakes = held.traits & DS_METHOD_OVERTAKES;
 
-    if (is_method(call, "estop") || is_method(call, "stop") || is_method(call, "status") ||
-        !must_wait(&daemon->gate, call)) {
+    call->peer->eager |= is_timed(call);
+    if (!overtakes && ds_client_open_calls(call->client) > MAX_EAGER_CALLS) {
+        DS_REFUSE(call, "this connection has %d requests open; await some answers first",
+                  MAX_EAGER_CALLS);
+        return;
+    }
+    /* One that will be refused must not make the holder's orders wait. */
+    if (overtakes || !ds_methods_allow(daemon, call, &(struct ds_error){""}) ||
+        !must_wait(daemon, &held)) {
         ds_methods_dispatch(daemon, call);
         return;
     }
@@ -65,7 +81,7 @@ void ds_gate_admit(struct ds_daemon *daemon, struct ds_call *call)
         link = &(*link)->next;
     *link = calloc(1, sizeof **link);
     if (*link)
-        (*link)->call = call;
+        **link = held;
     else
         DS_REFUSE(call, "out of memory");
 }
@@ -80,7 +96,7 @@ static struct ds_call *take_held(struct ds_held_call **link)
     return call;
 }
 
-static void give_turn(struct ds_gate *gate)
+void ds_gate_give_turn(struct ds_gate *gate)
 {
     sd_event_source_set_enabled(gate->turn, gate->held ? SD_EVENT_ONESHOT : SD_EVENT_OFF);
 }
@@ -92,12 +108,12 @@ static int on_turn(sd_event_source *source, void *context)
     struct ds_held_call **link = &daemon->gate.held;
 
     (void)source;
-    while (*link && must_wait(&daemon->gate, (*link)->call))
+    while (*link && must_wait(daemon, *link))
         link = &(*link)->next;
     if (*link) {
         ds_daemon_catch_up(daemon);
         ds_methods_dispatch(daemon, take_held(link));
-        give_turn(&daemon->gate);
+        ds_gate_give_turn(&daemon->gate);
     }
     return 0;
 }
@@ -109,14 +125,19 @@ static bool is_testing(struct ds_daemon *daemon)
            daemon->status.phase == DS_PHASE_FADE_OUT;
 }
 
-/* Brings the course up to now. Gives whether any loop is closed, so that ramps matter. */
+/*
+ * Brings the course up to now, or to the last timed order, before which no other can act. Gives
+ * whether any loop is closed, so that ramps matter.
+ */
 static bool update_course(struct ds_daemon *daemon)
 {
     struct ds_gate *gate = &daemon->gate;
-    uint64_t tick = ds_daemon_next_tick(daemon);
+    uint64_t now = ds_daemon_next_tick(daemon);
+    uint64_t tick = now > daemon->last_at ? now : daemon->last_at;
     bool closed = is_testing(daemon) || daemon->status.holding;
 
-    ds_course_advance(&gate->course, (double)(tick - gate->course_tick));
+    if (tick > gate->course_tick)
+        ds_course_advance(&gate->course, (double)(tick - gate->course_tick));
     gate->course_tick = tick;
     if (!closed)
         gate->course = (struct ds_course){0};
@@ -207,14 +228,16 @@ static void decide(struct ds_daemon *daemon, struct ds_proposal proposal,
     bool objects =
         mode == DS_GUARD_REFUSE && !ds_guard_allows(report) && is_concerned(daemon, &proposal);
     bool forced = has_flag(call, "force");
+    struct ds_error error;
 
     json_object_set_new(proposal.details, "guard", describe(report, mode, objects, forced));
     if (*report->warning)
         json_array_append_new(json_object_get(proposal.details, "warnings"),
                               ds_json_text(report->warning));
 
-    if (daemon->ending) {
-        DS_REFUSE(call, "the daemon is shutting down");
+    /* The rig may have changed hands during the check. */
+    if (!ds_methods_allow(daemon, call, &error)) {
+        DS_REFUSE(call, "%s", error.message);
     } else if (has_flag(call, "dry_run")) {
         json_object_set_new(proposal.details, "tick", json_null());
         json_object_set_new(proposal.details, "state",
@@ -290,7 +313,7 @@ static struct ds_proposal end_check(struct ds_gate *gate, struct ds_guard_report
     *report = ds_checker_end(gate->checker);
     gate->proposal = (struct ds_proposal){0};
     sd_event_source_set_enabled(gate->deadline, SD_EVENT_OFF);
-    give_turn(gate);
+    ds_gate_give_turn(gate);
     return proposal;
 }
 
@@ -338,7 +361,7 @@ static void refuse_waiting(struct ds_gate *gate, const char *method, const char 
         else
             link = &(*link)->next;
     }
-    give_turn(gate);
+    ds_gate_give_turn(gate);
 }
 
 void ds_gate_cancel(struct ds_daemon *daemon, const char *method, const struct ds_call *by)

@@ -1,7 +1,7 @@
 /*
  * Where set, load and start wait for the guard, one at a time and in order. A client's later calls
- * wait behind its change, but for estop, stop and status. So the daemon's test stays the same from
- * a proposal until it proceeds.
+ * wait behind its change, but for those that overtake. So the daemon's test stays the same from a
+ * proposal until it proceeds. Calls that need an empty queue wait here for timed orders, too.
  */
 #ifndef DS_DAEMON_GATE_H
 #define DS_DAEMON_GATE_H
@@ -38,6 +38,9 @@ void ds_gate_close(struct ds_gate *gate);
 
 /* Dispatches a call, now or in its turn. */
 void ds_gate_admit(struct ds_daemon *daemon, struct ds_call *call);
+
+/* Has it look again at the calls that it holds. */
+void ds_gate_give_turn(struct ds_gate *gate);
 
 /* Whether a proposal is being checked. A set, load or start never finds it so. */
 bool ds_gate_is_busy(const struct ds_gate *gate);

@@ -1,12 +1,16 @@
 sbin_PROGRAMS += daemon/dynsubd
 daemon_dynsubd_LDADD = $(LDADD) $(SYSTEMD_LIBS)
 daemon_dynsubd_SOURCES = \
+	daemon/arguments.c \
 	daemon/checker.c daemon/checker.h \
+	daemon/claim.c daemon/claim.h \
 	daemon/client.c daemon/client.h \
-	daemon/daemon.c daemon/daemon.h \
+	daemon/daemon.c daemon/daemon.h daemon/daemon_private.h \
+	daemon/errands.c \
 	daemon/failsafe.c daemon/failsafe.h \
 	daemon/gate.c daemon/gate.h \
 	daemon/journal.c daemon/journal.h \
+	daemon/lease.c daemon/lease.h \
 	daemon/listener.c daemon/listener.h \
 	daemon/loop.c daemon/loop.h \
 	daemon/main.c \
@@ -20,6 +24,7 @@ daemon_dynsubd_SOURCES = \
 	daemon/methods.c daemon/methods.h \
 	daemon/realtime.c daemon/realtime.h \
 	daemon/station.c daemon/station.h \
+	daemon/swap.c \
 	daemon/thread.c daemon/thread.h
 
 include daemon/record/local.mk

@@ -11,7 +11,6 @@
 #include "base/queue.h"
 
 #define NS 1000000000
-#define ORDERS_A_TICK 16
 #define SIMULATED_BACKLOG_NS NS /* beyond this a simulated rig no longer catches up */
 
 struct ds_loop {
@@ -27,12 +26,17 @@ struct ds_loop {
     bool running;
     atomic_bool pausing;
     struct ds_loop_counts counts;
+    uint64_t given;            /* the server's count of orders */
+    _Atomic uint64_t released; /* so many of the first orders wait no longer */
 
     /* The thread's own. Deadlines count from an origin, so that rounding does not add up. */
     int64_t origin_ns, ticks_since_origin;
     int64_t late_in_a_row;
     uint32_t last_flags;
     unsigned reported_revision;
+    uint64_t obeyed;
+    struct ds_order next; /* taken from the queue, if it has a token */
+    struct ds_report outcomes[DS_LOOP_MAX_ORDERS];
 };
 
 static int64_t now_ns(void)
@@ -86,27 +90,38 @@ static const char *obey(struct ds_loop *loop, const struct ds_order *order)
     return NULL;
 }
 
-static size_t take_orders(struct ds_loop *loop, struct ds_report *reports)
+/* Gives the number of outcomes. The server has no more orders out than there is room for. */
+static size_t take_orders(struct ds_loop *loop)
 {
-    struct ds_order order;
+    uint64_t tick = ds_engine_next_tick(loop->engine);
+    struct ds_order *order = &loop->next;
+    bool early = false;
     size_t count = 0;
 
-    while (count < ORDERS_A_TICK && ds_queue_pop(loop->orders, &order)) {
-        const char *refusal = obey(loop, &order);
+    while (count < DS_LOOP_MAX_ORDERS && (order->token || ds_queue_pop(loop->orders, order))) {
+        if (order->at > tick && loop->obeyed >= loop->released)
+            break;
+        early |= order->at > tick;
 
-        reports[count++] = (struct ds_report){order.token, ds_engine_next_tick(loop->engine),
-                                              refusal, ds_engine_status(loop->engine)};
+        const char *refusal = early && order->kind == DS_ORDER_KICK
+                                  ? "the kick was cancelled: a stop came before its tick"
+                                  : obey(loop, order);
+
+        loop->outcomes[count++] =
+            (struct ds_report){order->token, tick, refusal, ds_engine_status(loop->engine)};
         loop->reported_revision = ds_engine_revision(loop->engine);
+        loop->obeyed++;
+        order->token = NULL;
     }
     return count;
 }
 
-static void send_reports(struct ds_loop *loop, const struct ds_report *reports, size_t count)
+static void send_reports(struct ds_loop *loop, size_t count)
 {
     unsigned revision = ds_engine_revision(loop->engine);
 
     for (size_t i = 0; i < count; i++)
-        ds_queue_push(loop->reports, &reports[i]);
+        ds_queue_push(loop->reports, &loop->outcomes[i]);
     if (revision == loop->reported_revision)
         return;
 
@@ -145,7 +160,6 @@ static void count_if(_Atomic uint64_t *counter, bool happened)
 static void run_tick(struct ds_loop *loop)
 {
     int64_t deadline = next_deadline(loop);
-    struct ds_report reports[ORDERS_A_TICK];
 
     sleep_until(deadline);
 
@@ -153,7 +167,7 @@ static void run_tick(struct ds_loop *loop)
 
     judge_backlog(loop, woke, woke - deadline);
 
-    size_t report_count = take_orders(loop, reports);
+    size_t report_count = take_orders(loop);
     uint32_t flags = ds_engine_tick(loop->engine);
     int64_t done = now_ns();
     bool late = (double)(done - deadline) > loop->period_ns;
@@ -165,7 +179,7 @@ static void run_tick(struct ds_loop *loop)
     ds_histogram_add(&loop->counts.compute, (uint64_t)(done - woke));
 
     ds_rows_publish(loop->rows, flags | (late ? DS_ROW_LATE : 0), ds_engine_row(loop->engine));
-    send_reports(loop, reports, report_count);
+    send_reports(loop, report_count);
 
     loop->late_in_a_row = late ? loop->late_in_a_row + 1 : 0;
     loop->last_flags = flags;
@@ -244,7 +258,13 @@ void ds_loop_pause(struct ds_loop *loop)
 
 bool ds_loop_order(struct ds_loop *loop, const struct ds_order *order)
 {
-    return ds_queue_push(loop->orders, order);
+    if (!ds_queue_push(loop->orders, order))
+        return false;
+
+    loop->given++;
+    if (ds_order_releases(order->kind))
+        loop->released = loop->given;
+    return true;
 }
 
 bool ds_loop_take_report(struct ds_loop *loop, struct ds_report *report)

@@ -32,7 +32,14 @@ struct ds_order {
     const struct ds_test *test; /* the old one is free once this is reported */
     size_t wave;
     double amplitude, width;
+    uint64_t at; /* it waits for this tick, and later orders wait behind it */
 };
+
+/* Whether such an order ends the waiting of those before it. A kick is then refused. */
+static inline bool ds_order_releases(enum ds_order_kind kind)
+{
+    return kind == DS_ORDER_STOP || kind == DS_ORDER_HALT || kind == DS_ORDER_ESTOP;
+}
 
 /* One for each order, in turn, and one without a token whenever the status changes by itself. */
 struct ds_report {

@@ -10,6 +10,7 @@
 #include "setup/describe.h"
 
 #define MAX_CHANGES 256
+#define FIXED "fixed while the daemon runs; restart it with this value"
 
 struct changes {
     size_t count;
@@ -111,17 +112,16 @@ static json_t *warn_of_changes(const struct ds_daemon *daemon, const struct chan
     return warnings;
 }
 
-/* Takes `details` over. */
-static void answer_replaced(struct ds_daemon *daemon, struct ds_call *call, json_t *details)
+static void answer_set(struct ds_daemon *daemon, struct ds_call *call, json_t *result)
 {
-    ds_daemon_order(daemon, (struct ds_order){.kind = DS_ORDER_NOTHING},
-                    (struct ds_errand){call, call->method, .details = details});
+    json_object_set_new(result, "ramps_end", json_integer((json_int_t)daemon->status.ramps_end));
+    ds_call_answer(call, result);
 }
 
 static bool check_gap(struct ds_daemon *daemon, enum ds_test_gap gap, struct ds_error *error)
 {
     if (gap == DS_GAP_RESTART)
-        return DS_FAIL(error, "fixed while the daemon runs; restart it with this value");
+        return DS_FAIL(error, FIXED);
     if (gap == DS_GAP_LIVE || ds_daemon_check_at_rest(daemon, error))
         return true;
 
@@ -148,18 +148,21 @@ static bool replace(struct ds_daemon *daemon, struct ds_proposal proposal, const
 static void apply_set(struct ds_daemon *daemon, struct ds_proposal proposal)
 {
     struct ds_test *old = daemon->station.test;
+    struct ds_errand errand = {proposal.call, proposal.call->method, proposal.details,
+                               .answer = answer_set};
+    struct ds_order retune = {DS_ORDER_RETUNE, .test = proposal.test,
+                              .at = ds_argument_at(proposal.call)};
     const char *cause = NULL;
 
     if (ds_test_compare(old, proposal.test, &cause) == DS_GAP_REBUILD) {
         if (replace(daemon, proposal, cause))
-            answer_replaced(daemon, proposal.call, proposal.details);
+            ds_daemon_order(daemon, (struct ds_order){.kind = DS_ORDER_NOTHING}, errand);
         return;
     }
 
     /* The loop never refuses this, so the next change may build on it at once. */
-    if (!ds_daemon_order(daemon, (struct ds_order){DS_ORDER_RETUNE, .test = proposal.test},
-                         (struct ds_errand){proposal.call, proposal.call->method, proposal.details,
-                                            .retired = old})) {
+    errand.retired = old;
+    if (!ds_daemon_order(daemon, retune, errand)) {
         ds_test_destroy(proposal.test);
         return;
     }
@@ -177,6 +180,10 @@ static bool propose_set(struct ds_daemon *daemon, struct ds_call *call,
     enum ds_test_gap gap = ds_test_compare(old, test, &cause);
     struct ds_error error;
 
+    if (gap != DS_GAP_LIVE && ds_argument_at(call)) {
+        ds_problems_add(problems, NULL, 0, cause, NULL, "only a live value can be set at a tick");
+        return false;
+    }
     if (!check_gap(daemon, gap, &error)) {
         ds_problems_add(problems, NULL, 0, cause, NULL, "%s", error.message);
         return false;
@@ -185,6 +192,8 @@ static bool propose_set(struct ds_daemon *daemon, struct ds_call *call,
     json_t *details = json_pack("{so so}", "changes", describe_changes(changes, old, test),
                                 "warnings", warn_of_changes(daemon, changes, gap));
 
+    if (json_is_true(json_object_get(call->params, "dry_run")))
+        json_object_set_new(details, "ramps_end", json_null());
     ds_gate_propose(daemon, (struct ds_proposal){call, test, details, apply_set});
     return true;
 }
@@ -230,12 +239,25 @@ static void keep_host_values(const struct ds_test *old, const struct ds_node *fi
     }
 }
 
-static struct ds_test *read_loaded(const struct ds_test *old, const struct ds_call *call,
-                                   json_t *warnings, struct ds_problems *problems)
+/* A bench that the command line gave by its path is known by that path, which is not opened. */
+static const char *known_bench(const struct ds_daemon *daemon, const struct ds_node *file,
+                               const struct changes *changes)
 {
-    const char *text = json_string_value(json_object_get(call->params, "text"));
-    const char *named = json_string_value(json_object_get(call->params, "file"));
-    const char *file = named ? named : "(loaded)";
+    const struct ds_node *stated = ds_tree_find(file, "daq.bench");
+    const char *name = stated ? stated->text : NULL;
+
+    for (size_t i = 0; i < changes->count; i++) {
+        if (ds_text_equal(changes->at[i].name, "daq.bench"))
+            name = changes->at[i].value;
+    }
+    return name && ds_text_equal(name, daemon->bench_path) ? daemon->bench_text : NULL;
+}
+
+static struct ds_test *read_loaded(const struct ds_daemon *daemon, const struct ds_call *call,
+                                   const char *text, const char *file, json_t *warnings,
+                                   struct ds_problems *problems)
+{
+    const struct ds_test *old = daemon->station.test;
     struct ds_node *tree = ds_yaml_parse(text, file, problems);
     struct ds_test_options options = old->options;
     struct changes changes = {0};
@@ -248,6 +270,7 @@ static struct ds_test *read_loaded(const struct ds_test *old, const struct ds_ca
     options.changes = changes.at;
     options.change_count = changes.count;
     options.untrusted = true;
+    options.bench_text = known_bench(daemon, tree, &changes);
 
     struct ds_test *test = problems->found ? NULL : ds_test_parse(text, file, &options, problems);
 
@@ -264,24 +287,38 @@ static void apply_load(struct ds_daemon *daemon, struct ds_proposal proposal)
     if (daemon->station.daq && *daemon->station.daq->warning)
         json_array_append_new(json_object_get(proposal.details, "warnings"),
                               ds_json_text(daemon->station.daq->warning));
-    answer_replaced(daemon, proposal.call, proposal.details);
+    ds_daemon_order(daemon, (struct ds_order){.kind = DS_ORDER_NOTHING},
+                    (struct ds_errand){proposal.call, "load", .details = proposal.details});
+}
+
+struct ds_test *ds_read_sent_test(const struct ds_daemon *daemon, struct ds_call *call,
+                                  const char *text, const char *file, json_t *warnings)
+{
+    struct ds_problems problems = {0};
+    struct ds_test *test = read_loaded(daemon, call, text, file, warnings, &problems);
+    const char *cause = NULL;
+
+    if (test && ds_test_compare(daemon->station.test, test, &cause) == DS_GAP_RESTART)
+        ds_problems_add(&problems, NULL, 0, cause, NULL, FIXED);
+    if (!refuse_problems(call, &problems))
+        return test;
+
+    ds_test_destroy(test);
+    return NULL;
 }
 
 void ds_method_load(struct ds_daemon *daemon, struct ds_call *call)
 {
-    struct ds_problems problems = {0};
+    const char *text = json_string_value(json_object_get(call->params, "text"));
+    const char *file = json_string_value(json_object_get(call->params, "file"));
     json_t *warnings = json_array();
-    struct ds_test *test = read_loaded(daemon->station.test, call, warnings, &problems);
-    const char *cause = NULL;
+    struct ds_test *test =
+        ds_read_sent_test(daemon, call, text, file ? file : "(loaded)", warnings);
+    struct ds_problems problems = {0};
     struct ds_error error;
 
-    if (test && ds_test_compare(daemon->station.test, test, &cause) == DS_GAP_RESTART) {
-        check_gap(daemon, DS_GAP_RESTART, &error);
-        ds_problems_add(&problems, NULL, 0, cause, NULL, "%s", error.message);
-    } else if (test && !ds_daemon_check_at_rest(daemon, &error)) {
+    if (test && !ds_daemon_check_at_rest(daemon, &error))
         ds_problems_add(&problems, NULL, 0, NULL, NULL, "%s", error.message);
-    }
-
     if (refuse_problems(call, &problems) || !test) {
         ds_test_destroy(test);
         json_decref(warnings);

@@ -62,7 +62,7 @@ void ds_method_mark(struct ds_daemon *daemon, struct ds_call *call)
     if (json_string_length(text) > MAX_MARK_BYTES)
         DS_REFUSE(call, "a mark has at most %d bytes", MAX_MARK_BYTES);
     else
-        ds_daemon_order(daemon, (struct ds_order){.kind = DS_ORDER_NOTHING},
+        ds_daemon_order(daemon, (struct ds_order){DS_ORDER_NOTHING, .at = ds_argument_at(call)},
                         (struct ds_errand){call, call->method, json_pack("{sO}", "text", text),
                                            .answer = answer_mark});
 }
@@ -140,6 +140,6 @@ void ds_method_kick(struct ds_daemon *daemon, struct ds_call *call)
 
     ds_daemon_order(daemon,
                     (struct ds_order){DS_ORDER_KICK, .wave = index, .amplitude = wave.amplitude,
-                                      .width = wave.duration},
+                                      .width = wave.duration, .at = ds_argument_at(call)},
                     (struct ds_errand){call, call->method, .details = details});
 }

@@ -101,6 +101,8 @@ void ds_method_status(struct ds_daemon *daemon, struct ds_call *call)
         {"limited_ticks", count(counts->limited_ticks)},
         {"saturated_ticks", count(counts->saturated_ticks)},
         {"log", describe_log(&daemon->logging)},
+        {"claim", ds_claim_describe(&daemon->claim)},
+        {"lease", ds_lease_describe(&daemon->lease)},
         {"warnings", describe_warnings(daemon)},
     };
     json_t *result = json_object();

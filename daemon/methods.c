@@ -1,10 +1,7 @@
 #include "daemon/methods.h"
 
-#include <limits.h>
-#include <math.h>
-
-#define MAX_PARAMETERS 6
-#define MAX_DURATION 1e9 /* s */
+#define MAX_PARAMETERS 8
+#define MAX_LEAD 2.0 /* s, of a timed order */
 
 enum type {
     TEXT,
@@ -33,7 +30,7 @@ struct parameter {
 struct method {
     const char *name;
     void (*run)(struct ds_daemon *daemon, struct ds_call *call);
-    bool while_ending; /* it is still served after SIGTERM */
+    unsigned traits;
     struct parameter parameters[MAX_PARAMETERS];
 };
 
@@ -47,98 +44,61 @@ struct method {
     }
 
 static const struct method methods[] = {
-    {"status", ds_method_status, true, {OPTIONAL("histograms", FLAG)}},
-    {"get", ds_method_get, true, {REQUIRED("name", TEXT)}},
+    {"status",
+     ds_method_status,
+     DS_METHOD_ALWAYS | DS_METHOD_OVERTAKES,
+     {OPTIONAL("histograms", FLAG)}},
+    {"get", ds_method_get, DS_METHOD_ALWAYS, {REQUIRED("name", TEXT)}},
     {"set",
      ds_method_set,
-     false,
-     {REQUIRED("values", OBJECT), OPTIONAL("force", FLAG), OPTIONAL("dry_run", FLAG)}},
-    {"list", ds_method_list, true, {{0}}},
+     DS_METHOD_CHANGES | DS_METHOD_GUARDED,
+     {REQUIRED("values", OBJECT), OPTIONAL("force", FLAG), OPTIONAL("dry_run", FLAG),
+      OPTIONAL("at", COUNT)}},
+    {"list", ds_method_list, DS_METHOD_ALWAYS, {{0}}},
     {"load",
      ds_method_load,
-     false,
+     DS_METHOD_CHANGES | DS_METHOD_GUARDED | DS_METHOD_DRAINS,
      {REQUIRED("text", TEXT), OPTIONAL("file", TEXT), OPTIONAL("values", OBJECT),
       OPTIONAL("force", FLAG)}},
-    {"save", ds_method_save, true, {{0}}},
-    {"start", ds_method_start, false, {OPTIONAL("force", FLAG)}},
-    {"stop", ds_method_stop, true, {OPTIONAL("release", FLAG)}},
-    {"estop", ds_method_estop, true, {{0}}},
-    {"reset", ds_method_reset, false, {{0}}},
+    {"save", ds_method_save, DS_METHOD_ALWAYS, {{0}}},
+    {"start", ds_method_start, DS_METHOD_CHANGES | DS_METHOD_GUARDED, {OPTIONAL("force", FLAG)}},
+    {"stop", ds_method_stop, DS_METHOD_ALWAYS | DS_METHOD_OVERTAKES, {OPTIONAL("release", FLAG)}},
+    {"estop", ds_method_estop, DS_METHOD_ALWAYS | DS_METHOD_OVERTAKES, {{0}}},
+    {"reset", ds_method_reset, DS_METHOD_CHANGES, {{0}}},
     {"kick",
      ds_method_kick,
-     false,
-     {OPTIONAL("amplitude", QUANTITY), OPTIONAL("width", QUANTITY), OPTIONAL("name", TEXT)}},
-    {"tare", ds_method_tare, false, {OPTIONAL("inputs", NAMES), OPTIONAL("duration", QUANTITY)}},
-    {"mark", ds_method_mark, false, {REQUIRED("text", TEXT)}},
+     DS_METHOD_CHANGES,
+     {OPTIONAL("amplitude", QUANTITY), OPTIONAL("width", QUANTITY), OPTIONAL("name", TEXT),
+      OPTIONAL("at", COUNT)}},
+    {"tare",
+     ds_method_tare,
+     DS_METHOD_CHANGES | DS_METHOD_DRAINS,
+     {OPTIONAL("inputs", NAMES), OPTIONAL("duration", QUANTITY)}},
+    {"mark", ds_method_mark, 0, {REQUIRED("text", TEXT), OPTIONAL("at", COUNT)}},
     {"wait",
      ds_method_wait,
-     true,
+     DS_METHOD_ALWAYS,
      {OPTIONAL("tick", COUNT), OPTIONAL("ticks", COUNT), OPTIONAL("duration", QUANTITY),
       OPTIONAL("state", TEXT), OPTIONAL("settled", FLAG)}},
     {"stream",
      ds_method_stream,
-     false,
+     0,
      {OPTIONAL("signals", NAMES), OPTIONAL("decimation", COUNT), OPTIONAL("count", COUNT),
       OPTIONAL("duration", QUANTITY)}},
     {"log.start",
      ds_method_log_start,
-     false,
+     DS_METHOD_CHANGES | DS_METHOD_DRAINS,
      {OPTIONAL("name", TEXT), OPTIONAL("signals", NAMES), OPTIONAL("decimation", COUNT),
       OPTIONAL("next", FLAG)}},
-    {"log.stop", ds_method_log_stop, false, {{0}}},
+    {"log.stop", ds_method_log_stop, DS_METHOD_CHANGES | DS_METHOD_DRAINS, {{0}}},
+    {"lease",
+     ds_method_lease,
+     DS_METHOD_CHANGES | DS_METHOD_OVERTAKES,
+     {OPTIONAL("label", TEXT), OPTIONAL("timeout", QUANTITY), OPTIONAL("restore", TEXT)}},
+    {"lease.end", ds_method_lease_end, DS_METHOD_ALWAYS | DS_METHOD_OVERTAKES, {{0}}},
+    {"claim", ds_method_claim, 0, {OPTIONAL("note", TEXT), OPTIONAL("force", FLAG)}},
+    {"release", ds_method_release, 0, {OPTIONAL("force", FLAG)}},
 };
-
-static bool append_value(struct ds_argument *argument, const json_t *value)
-{
-    const char *text = json_is_string(value)  ? json_string_value(value)
-                       : json_is_true(value)  ? "true"
-                       : json_is_false(value) ? "false"
-                                              : NULL;
-
-    if (json_is_number(value))
-        return ds_text_append(argument->text, sizeof argument->text, "%s",
-                              ds_number(json_number_value(value)).text);
-    return text && ds_text_append(argument->text, sizeof argument->text, "%s", text);
-}
-
-struct ds_argument ds_argument_of(const json_t *value)
-{
-    struct ds_argument argument = {"", true};
-
-    if (value && !json_is_null(value) && !json_is_array(value))
-        argument.valid = append_value(&argument, value);
-    for (size_t i = 0; argument.valid && i < json_array_size(value); i++)
-        argument.valid = ds_text_append(argument.text, sizeof argument.text, "%s", i ? "," : "") &&
-                         append_value(&argument, json_array_get(value, i));
-    return argument;
-}
-
-struct ds_argument ds_argument(const struct ds_call *call, const char *name)
-{
-    return ds_argument_of(json_object_get(call->params, name));
-}
-
-int ds_argument_decimation(const struct ds_call *call, int fallback)
-{
-    const json_t *value = json_object_get(call->params, "decimation");
-
-    return value ? (int)fmin(json_number_value(value), INT_MAX) : fallback;
-}
-
-bool ds_argument_duration(const struct ds_daemon *daemon, struct ds_call *call, uint64_t *ticks)
-{
-    static const struct ds_param param = {.name = "duration", .unit = "s", .max = MAX_DURATION};
-    struct ds_argument argument = ds_argument(call, param.name);
-    struct ds_error error;
-    double seconds = 0;
-
-    if (!ds_param_parse(&param, ds_unit_of(param.unit, NULL), argument.text, &seconds, &error)) {
-        DS_REFUSE(call, "duration = %s: %s", argument.text, error.message);
-        return false;
-    }
-    *ticks = (uint64_t)round(seconds * daemon->station.test->loop.rate);
-    return true;
-}
 
 static bool has_type(const json_t *value, enum type type)
 {
@@ -192,24 +152,68 @@ static bool check_parameters(const struct method *method, json_t *params, struct
     return true;
 }
 
-void ds_methods_dispatch(struct ds_daemon *daemon, struct ds_call *call)
+static const struct method *find_method(const char *name)
+{
+    for (size_t i = 0; i < DS_COUNT(methods); i++) {
+        if (ds_text_equal(methods[i].name, name))
+            return &methods[i];
+    }
+    return NULL;
+}
+
+unsigned ds_methods_traits(const struct ds_call *call)
+{
+    const struct method *method = find_method(call->method);
+
+    return method ? method->traits : 0;
+}
+
+/* A timed mark counts as a change, since it would hold up the holder's orders. */
+bool ds_methods_allow(const struct ds_daemon *daemon, const struct ds_call *call,
+                      struct ds_error *error)
+{
+    unsigned traits = ds_methods_traits(call);
+    bool changes = (traits & DS_METHOD_CHANGES) || ds_argument_at(call);
+
+    if (daemon->ending && !(traits & DS_METHOD_ALWAYS))
+        return DS_FAIL(error, "the daemon is shutting down");
+    if (!changes || json_is_true(json_object_get(call->params, "dry_run")))
+        return true;
+    return ds_lease_allows(&daemon->lease, call->peer, error) &&
+           ds_claim_allows(&daemon->claim, call->peer, error);
+}
+
+static bool check_lead(const struct ds_daemon *daemon, uint64_t at, struct ds_error *error)
+{
+    uint64_t now = ds_daemon_next_tick(daemon);
+
+    return at <= now + (uint64_t)(MAX_LEAD * daemon->station.test->loop.rate) ||
+           DS_FAIL(error, "at = %llu: that is more than %g s after the present tick, %llu",
+                   (unsigned long long)at, MAX_LEAD, (unsigned long long)now);
+}
+
+static void refuse_unknown(struct ds_call *call)
 {
     struct ds_nearest nearest = {.typed = call->method};
-    const struct method *method = NULL;
+
+    for (size_t i = 0; i < DS_COUNT(methods); i++)
+        ds_nearest_offer(&nearest, methods[i].name);
+    ds_call_fail(call, DS_RPC_UNKNOWN_METHOD, NULL, "there is no method '%s'%s", call->method,
+                 ds_nearest_hint(&nearest).text);
+}
+
+void ds_methods_dispatch(struct ds_daemon *daemon, struct ds_call *call)
+{
+    const struct method *method = find_method(call->method);
     struct ds_error error;
 
-    for (size_t i = 0; !method && i < DS_COUNT(methods); i++)
-        method = ds_text_equal(methods[i].name, call->method) ? &methods[i] : NULL;
-    for (size_t i = 0; !method && i < DS_COUNT(methods); i++)
-        ds_nearest_offer(&nearest, methods[i].name);
-
     if (!method)
-        ds_call_fail(call, DS_RPC_UNKNOWN_METHOD, NULL, "there is no method '%s'%s", call->method,
-                     ds_nearest_hint(&nearest).text);
+        refuse_unknown(call);
     else if (!check_parameters(method, call->params, &error))
         ds_call_fail(call, DS_RPC_INVALID_PARAMS, NULL, "%s", error.message);
-    else if (daemon->ending && !method->while_ending)
-        DS_REFUSE(call, "the daemon is shutting down");
+    else if (!ds_methods_allow(daemon, call, &error) ||
+             !check_lead(daemon, ds_argument_at(call), &error))
+        DS_REFUSE(call, "%s", error.message);
     else
         method->run(daemon, call);
 }

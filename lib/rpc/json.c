@@ -31,6 +31,16 @@ static json_t *text_or_null(const char *text)
     return ds_json_text(*text ? text : NULL);
 }
 
+json_t *ds_json_time(time_t time)
+{
+    char text[DS_NAME_SIZE];
+    struct tm parts;
+
+    return gmtime_r(&time, &parts) && strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &parts)
+               ? json_string(text)
+               : json_null();
+}
+
 json_t *ds_json_problems(struct ds_problems *problems)
 {
     json_t *array = json_array();

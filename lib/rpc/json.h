@@ -3,6 +3,7 @@
 #define DS_RPC_JSON_H
 
 #include <jansson.h>
+#include <time.h>
 
 #include "config/problems.h"
 
@@ -11,6 +12,9 @@ json_t *ds_json_number(double value);
 
 /* Null for NULL. Bytes that are not UTF-8, as a file's name may hold, become question marks. */
 json_t *ds_json_text(const char *text);
+
+/* In UTC, as "2024-05-17T09:30:00Z". */
+json_t *ds_json_time(time_t time);
 
 /* An array of {file, line, name, value, message, text}, in the order of the lines. */
 json_t *ds_json_problems(struct ds_problems *problems);

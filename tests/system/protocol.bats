@@ -2,15 +2,7 @@
 # docs/protocol.md, from raw sockets.
 
 load ../support/daemon
-
-# Runs the Python on standard input, with `daemon` connected to a daemon on the hybrid arm.
-converse() {
-    start_daemon "$CONF/arm-hybrid.yaml" --set loop.fade_in=20ms --set loop.fade_out=20ms "$@"
-    "$PYTHON" -c 'import json, socket, sys
-from rpc import Client, request
-daemon = Client()
-exec(compile(sys.stdin.read(), "test", "exec"))'
-}
+load ../support/converse
 
 @test "socat gets every answer after it has closed its side, even without a last newline" {
     start_daemon "$CONF/arm.yaml"
@@ -47,6 +39,8 @@ def check(method, **params):
     assert found == listed, (method, found ^ listed)
 
 
+check("claim")
+check("lease", label="check", timeout=60)
 check("list")
 check("save")
 check("set", values={"kappa1": 0.1})
@@ -65,6 +59,8 @@ table = page[page.index("### Status"):page.index("### Streams")]
 status = daemon.call("status", histograms=True)
 assert set(status) == names(" ".join(re.findall(r"^\|[^|]*", table, re.M)))
 assert members(status) <= names(table), members(status) - names(table)
+check("lease.end")
+check("release")
 check("stream", count=1)
 PY
 }

@@ -1,0 +1,195 @@
+/* The work that waits on the loop: orders and their reports, and watchers. */
+#include "daemon/daemon_private.h"
+
+#include <stdlib.h>
+#include <systemd/sd-daemon.h>
+#include <unistd.h>
+
+#include "daemon/journal.h"
+#include "rpc/json.h"
+#include "setup/describe.h"
+
+/* Places in the queue that only an estop or a shutdown may take, and only those or a stop. */
+#define ESTOP_RESERVE 16
+#define STOP_RESERVE 32
+
+uint64_t ds_daemon_next_tick(const struct ds_daemon *daemon)
+{
+    return ds_rows_end(daemon->station.rows);
+}
+
+void ds_daemon_note(struct ds_daemon *daemon, uint64_t tick, const char *event, const char *by,
+                    json_t *details)
+{
+    json_t *line = ds_describe_event(tick, event, by);
+    char *text = json_object_size(details) ? ds_json_dump(details, 0) : NULL;
+
+    ds_journal(ds_text_equal(event, "fault") ? LOG_ERR : LOG_INFO, "tick %llu: %s%s%s%s%s",
+               (unsigned long long)tick, event, by ? " by " : "", by ? by : "", text ? " " : "",
+               text ? text : "");
+    free(text);
+
+    json_object_update(line, details);
+    ds_recorder_event(daemon->logging.recorder, line);
+}
+
+static void note_text(struct ds_daemon *daemon, uint64_t tick, const char *event, const char *key,
+                      const char *text)
+{
+    json_t *details = json_pack("{so}", key, ds_json_text(text));
+
+    ds_daemon_note(daemon, tick, event, NULL, details);
+    json_decref(details);
+}
+
+static void take_status(struct ds_daemon *daemon, const struct ds_report *report)
+{
+    const struct ds_engine_status *status = &report->status;
+    enum ds_state before = daemon->status.state;
+    bool began = status->tested && (!daemon->status.tested || status->test_tick != daemon->status.test_tick);
+
+    daemon->status = *status;
+    if (began)
+        ds_daemon_note(daemon, status->test_tick, "begin", NULL, NULL);
+    if (status->state == DS_FAULT && before != DS_FAULT) {
+        daemon->fault_reason = ds_fault_reason(&status->fault, &daemon->station.test->plan);
+        daemon->fault_tick = status->fault.tick;
+        note_text(daemon, daemon->fault_tick, "fault", "reason", daemon->fault_reason.message);
+    }
+    if (status->state != before) {
+        note_text(daemon, report->tick, "state", "state", ds_state_name(status->state));
+        sd_notifyf(0, "STATUS=%s%s%s", ds_state_name(status->state),
+                   status->state == DS_FAULT ? ": " : "",
+                   status->state == DS_FAULT ? daemon->fault_reason.message : "");
+    }
+    if (status->phase == DS_PHASE_REST)
+        ds_logging_test_ended(daemon);
+}
+
+static void answer_errand(struct ds_daemon *daemon, const struct ds_errand *errand,
+                          const struct ds_report *report)
+{
+    if (report->refusal) {
+        DS_REFUSE(errand->call, "%s", report->refusal);
+        return;
+    }
+
+    json_t *result = json_pack("{sI ss}", "tick", (json_int_t)report->tick, "state",
+                               ds_state_name(report->status.state));
+
+    json_object_update(result, errand->details);
+    if (errand->answer)
+        errand->answer(daemon, errand->call, result);
+    else
+        ds_call_answer(errand->call, result);
+}
+
+static void take_report(struct ds_daemon *daemon, const struct ds_report *report)
+{
+    struct ds_errand *errand = report->token;
+
+    if (report->status.state == DS_RUNNING && daemon->status.state != DS_RUNNING)
+        ds_logging_test_began(daemon, report->tick);
+    if (errand && errand->event && !report->refusal)
+        ds_daemon_note(daemon, report->tick, errand->event,
+                       errand->call ? errand->call->by : errand->by, errand->details);
+    take_status(daemon, report);
+    if (!errand)
+        return;
+
+    daemon->errand_count--;
+    if (errand->timed && --daemon->timed_count == 0)
+        ds_gate_give_turn(&daemon->gate);
+    if (errand->call)
+        answer_errand(daemon, errand, report);
+    if (errand->retired)
+        ds_station_retire(&daemon->station, errand->retired);
+    json_decref(errand->details);
+    free(errand);
+}
+
+void ds_daemon_catch_up(struct ds_daemon *daemon)
+{
+    struct ds_report report;
+
+    while (daemon->station.loop && ds_loop_take_report(daemon->station.loop, &report))
+        take_report(daemon, &report);
+}
+
+bool ds_daemon_flush(struct ds_daemon *daemon)
+{
+    ds_daemon_catch_up(daemon);
+    for (int waited = 0; daemon->errand_count && !daemon->timed_count && waited < DS_PATIENCE_USEC;
+         waited += DS_ERRAND_USEC) {
+        usleep(DS_ERRAND_USEC);
+        ds_daemon_catch_up(daemon);
+    }
+    return daemon->errand_count == 0;
+}
+
+static void wake_within(struct ds_daemon *daemon, uint64_t usec)
+{
+    uint64_t now = 0;
+    uint64_t due = 0;
+
+    sd_event_now(daemon->event, CLOCK_MONOTONIC, &now);
+    if (sd_event_source_get_time(daemon->timer, &due) >= 0 && due > now + usec)
+        sd_event_source_set_time(daemon->timer, now + usec);
+}
+
+static size_t room_for(enum ds_order_kind kind)
+{
+    if (kind == DS_ORDER_ESTOP || kind == DS_ORDER_HALT)
+        return DS_LOOP_MAX_ORDERS;
+    return DS_LOOP_MAX_ORDERS - (kind == DS_ORDER_STOP ? ESTOP_RESERVE : STOP_RESERVE);
+}
+
+bool ds_daemon_order(struct ds_daemon *daemon, struct ds_order order, struct ds_errand errand)
+{
+    struct ds_errand *kept =
+        daemon->errand_count < room_for(order.kind) ? malloc(sizeof *kept) : NULL;
+
+    order.token = kept;
+    errand.timed = order.at > ds_daemon_next_tick(daemon);
+    if (kept)
+        *kept = errand;
+    if (kept && ds_loop_order(daemon->station.loop, &order)) {
+        daemon->errand_count++;
+        daemon->timed_count += errand.timed;
+        if (order.at > daemon->last_at || ds_order_releases(order.kind))
+            daemon->last_at = order.at;
+        wake_within(daemon, DS_ERRAND_USEC);
+        return true;
+    }
+
+    if (errand.call)
+        DS_REFUSE(errand.call, "too many orders are waiting for the loop; try again");
+    json_decref(errand.details);
+    free(kept);
+    return false;
+}
+
+void ds_daemon_watch(struct ds_daemon *daemon, struct ds_watcher *watcher)
+{
+    if (watcher->poll(daemon, watcher, NULL)) {
+        free(watcher);
+        return;
+    }
+    watcher->next = daemon->watchers;
+    daemon->watchers = watcher;
+    wake_within(daemon, DS_WATCHER_USEC);
+}
+
+void ds_daemon_poll_watchers(struct ds_daemon *daemon, const char *reason)
+{
+    for (struct ds_watcher **link = &daemon->watchers; *link;) {
+        struct ds_watcher *watcher = *link;
+
+        if (watcher->poll(daemon, watcher, ds_call_is_abandoned(watcher->call) ? "gone" : reason)) {
+            *link = watcher->next;
+            free(watcher);
+        } else {
+            link = &watcher->next;
+        }
+    }
+}
