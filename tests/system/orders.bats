@@ -12,7 +12,7 @@ daemon.call("wait", settled=True)
 daemon.call("log.start", name="timed")
 now = daemon.call("mark", text="past", at=1)["tick"]
 assert "more than 2 s" in str(daemon.refusal("mark", text="far", at=now + 10**6))
-assert "only a live value" in str(daemon.refusal("set", values={"loop.rate": 100}, at=now))
+assert "only a live value" in str(daemon.refusal("set", values={"loop.rate": 1000}, at=now))
 
 at = daemon.call("status")["tick"] + 2000
 daemon.send(b"".join(request(i, "mark", text=str(i), at=at) for i in range(40))
