@@ -41,9 +41,20 @@ struct ds_procedure {
                         void *context);
 
     void *context;
+    bool folderless; /* it writes nothing and shows no progress; `book` is then NULL */
+    bool observing;  /* it moves nothing: see ds_site_options. An interruption is its usual end. */
+
+    /* Optional. The folder of an earlier attempt to go on in. */
+    const char *resumed;
 };
 
-/* Gives the command's result, with the members folder, rehearsal and rig_time added. */
+/* For a command's `result`. */
+#define DS_PROCEDURE_RESULT "Also folder, rehearsal, rig_time, runs and warnings."
+
+/* Prints those members. */
+void ds_conduct_print(const json_t *result);
+
+/* Gives the command's result, with those members added. */
 json_t *ds_conduct(struct ds_call *call, const struct ds_procedure *procedure);
 
 #endif

@@ -10,7 +10,36 @@
 #include "base/error.h"
 #include "base/text.h"
 
+#define DS_LOGBOOK_TEST "test.yaml"
+
 struct ds_logbook;
+
+/* Hears of the progress, a few times a second. */
+struct ds_audience {
+    void (*show)(void *context, double fraction, const char *text);
+    void *context;
+};
+
+/* Takes a folder that exists, with the points that it holds. Only one process can at a time. */
+struct ds_logbook *ds_logbook_open(const char *folder, const char *command,
+                                   struct ds_audience audience, struct ds_error *error);
+
+/* Writes result.json, unless `result` is NULL, and frees the logbook in any case. */
+bool ds_logbook_close(struct ds_logbook *book, const json_t *result, struct ds_error *error);
+
+/* What another process sees of a folder. */
+struct ds_logbook_view {
+    int pid; /* of the procedure; 0 if it has ended */
+    char command[DS_NAME_SIZE];
+    double fraction;
+    char text[DS_TEXT_SIZE];
+};
+
+bool ds_logbook_view(const char *folder, struct ds_logbook_view *view, struct ds_error *error);
+
+/* These give new references. The result is NULL if the procedure left none. */
+json_t *ds_logbook_read_result(const char *folder);
+json_t *ds_logbook_read_points(const char *folder, struct ds_error *error);
 
 struct ds_logbook_path {
     char text[4096];
@@ -19,7 +48,7 @@ struct ds_logbook_path {
 /* Of a file in the folder. */
 struct ds_logbook_path ds_logbook_path(const struct ds_logbook *book, const char *name);
 
-/* Appends an object to points.jsonl, and syncs it. Takes it over. */
+/* Appends an object to points.jsonl. Takes it over. */
 bool ds_logbook_add(struct ds_logbook *book, json_t *point, struct ds_error *error);
 
 /* An array of the points so far, those before a resumption too. The logbook's. */

@@ -37,6 +37,9 @@ double ds_stand_elapsed(const struct ds_stand *stand);
 /* At rest: changes to another test. The first one comes back when the procedure ends. */
 bool ds_stand_load(struct ds_stand *stand, const struct ds_node *tree, struct ds_error *error);
 
+/* The same with a test that the caller has built, which it takes over. False for NULL. */
+bool ds_stand_load_test(struct ds_stand *stand, struct ds_test *test, struct ds_error *error);
+
 /* Chooses the signals of the rows, in this order. At first, and after a load, there are none. */
 bool ds_stand_watch(struct ds_stand *stand, const char *const *names, size_t count,
                     struct ds_error *error);

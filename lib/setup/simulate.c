@@ -1,16 +1,12 @@
 #include "setup/simulate.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/denormals.h"
-#include "record/sampler.h"
-#include "record/writer.h"
 #include "setup/coupled.h"
-#include "setup/describe.h"
+#include "setup/recording.h"
 
 #define MAX_TICKS 1e12
-#define SYNC_TICKS 1000000 /* so that an interrupted run still opens */
 #define ASKER "simulate"
 
 struct run {
@@ -19,65 +15,15 @@ struct run {
     struct ds_simulation_result *result;
     struct ds_daq *daq;
     struct ds_engine *engine;
-    struct ds_sampler *sampler;
-    struct ds_run_writer *writer;
+    struct ds_recording *recording;
     uint64_t first_tick, last_tick; /* of the statistics */
 };
-
-static bool open_folder(struct run *run, struct ds_error *error)
-{
-    const struct ds_test *test = run->test;
-
-    run->sampler = ds_sampler_create(test->plan.signals, ds_plan_signal_count(&test->plan),
-                                     test->log.signals, test->log.decimation, error);
-    if (!run->sampler)
-        return false;
-
-    json_t *about = ds_describe_run(test, run->daq->card);
-    struct ds_run_description description = {test->plan.rate, test->log.decimation,
-                                             ds_sampler_signals(run->sampler),
-                                             ds_sampler_width(run->sampler), about};
-
-    run->writer = ds_run_writer_create(run->simulation->folder, &description, error);
-    json_decref(about);
-    return run->writer != NULL;
-}
-
-static bool drain_sampler(struct run *run, struct ds_error *error)
-{
-    struct ds_row row;
-
-    while (ds_sampler_pull(run->sampler, &row)) {
-        if (!ds_run_writer_append(run->writer, &row, error))
-            return false;
-    }
-    return true;
-}
-
-static bool record(struct run *run, uint64_t tick, uint32_t flags, struct ds_error *error)
-{
-    struct ds_row row;
-
-    row.tick = tick;
-    row.flags = flags;
-    memcpy(row.values, ds_engine_row(run->engine),
-           ds_plan_signal_count(&run->test->plan) * sizeof row.values[0]);
-    ds_sampler_push(run->sampler, &row);
-    return drain_sampler(run, error) &&
-           ((tick + 1) % SYNC_TICKS != 0 || ds_run_writer_sync(run->writer, error));
-}
 
 static bool note(struct run *run, const char *kind, const char *key, const char *text,
                  struct ds_error *error)
 {
-    json_t *event = ds_describe_event(run->result->ticks, kind, ASKER);
-
-    json_object_set_new(event, key, json_string(text));
-
-    bool written = !run->writer || ds_run_writer_event(run->writer, event, error);
-
-    json_decref(event);
-    return written;
+    return ds_recording_event(run->recording, run->result->ticks, kind, ASKER,
+                              json_pack("{ss}", key, text), error);
 }
 
 /* Until the end, `rms` holds the sum of squares. */
@@ -118,7 +64,7 @@ static bool tick_through(struct run *run, struct ds_error *error)
         result->saturated_ticks += (flags & DS_ROW_SATURATED) != 0;
         if (tick >= run->first_tick)
             add_to_statistics(result->signals, row, count);
-        if (run->writer && !record(run, tick, flags, error))
+        if (run->recording && !ds_recording_tick(run->recording, flags, error))
             return false;
         if (simulation->watch && !simulation->watch(simulation->context, tick, flags, row))
             break;
@@ -152,10 +98,6 @@ static bool perform(struct run *run, struct ds_error *error)
     finish_statistics(run);
     result->state = status.state;
     result->fault = ds_fault_reason(&status.fault, &run->test->plan);
-    if (done && run->writer) {
-        ds_sampler_finish(run->sampler);
-        done = drain_sampler(run, error);
-    }
     return done &&
            (!status.fault.cause || note(run, "fault", "reason", result->fault.message, error));
 }
@@ -187,7 +129,10 @@ static bool prepare(struct run *run, struct ds_error *error)
         return DS_FAIL(error, "out of memory for the delay lines");
     if (test->options.coupled)
         ds_coupled_attach(run->daq, test, run->engine);
-    return !simulation->folder || open_folder(run, error);
+    if (simulation->folder)
+        run->recording =
+            ds_recording_open(simulation->folder, test, run->engine, run->daq->card, error);
+    return !simulation->folder || run->recording;
 }
 
 bool ds_simulate(const struct ds_test *test, const struct ds_simulation *simulation,
@@ -201,9 +146,7 @@ bool ds_simulate(const struct ds_test *test, const struct ds_simulation *simulat
 
     bool done = prepare(&run, error) && perform(&run, error);
 
-    if (run.writer)
-        done = ds_run_writer_close(run.writer, 0, done ? error : &later) && done;
-    ds_sampler_destroy(run.sampler);
+    done = ds_recording_close(run.recording, done ? error : &later) && done;
     ds_engine_destroy(run.engine);
     if (run.daq)
         run.daq->ops->close(run.daq);

@@ -1,0 +1,101 @@
+#include "procedure/change.h"
+
+#include <stdlib.h>
+
+#include "config/yaml.h"
+#include "daq/bench.h"
+#include "stability/guard.h"
+
+static struct ds_test *or_first_problem(struct ds_test *test, struct ds_problems *problems,
+                                        struct ds_error *error)
+{
+    if (!test && problems->count) {
+        problems->items[0].file[0] = '\0';
+        problems->items[0].line = 0;
+    }
+    if (!test)
+        ds_error_set(error, "%s",
+                     problems->count ? ds_problem_text(problems->items).text : "out of memory");
+    ds_problems_clear(problems);
+    return test;
+}
+
+struct ds_test *ds_change_live(const struct ds_test *test, const struct ds_change *changes,
+                               size_t count, struct ds_error *error)
+{
+    struct ds_problems problems = {0};
+    struct ds_test *changed =
+        or_first_problem(ds_test_change(test, changes, count, &problems), &problems, error);
+    const char *cause = NULL;
+
+    if (!changed || ds_test_compare(test, changed, &cause) == DS_GAP_LIVE)
+        return changed;
+
+    ds_error_set(error, "%s cannot change live; give it in the test, or with --set", cause);
+    ds_test_destroy(changed);
+    return NULL;
+}
+
+struct ds_test *ds_change_whole(const struct ds_test *like, const struct ds_node *tree,
+                                struct ds_error *error)
+{
+    struct ds_problems problems = {0};
+    struct ds_test_options options = like->options;
+    char *text = ds_yaml_format(tree);
+
+    options.bench_text = like->bench ? ds_bench_text(like->bench) : NULL;
+
+    struct ds_test *test = text ? ds_test_parse(text, like->file, &options, &problems) : NULL;
+
+    free(text);
+    return or_first_problem(test, &problems, error);
+}
+
+bool ds_change_passes_guard(const struct ds_test *from, const struct ds_test *to,
+                            struct ds_error *error)
+{
+    struct ds_course before = {0};
+    struct ds_course after = {0};
+
+    if (to->guard != DS_GUARD_REFUSE || (from && !ds_guard_is_concerned(from, to)))
+        return true;
+    if (from)
+        ds_course_aim(&after, from, to, true);
+
+    struct ds_guard_check *check = ds_guard_create(
+        &(struct ds_guard_question){.from = from, .to = to, .before = &before, .after = &after});
+
+    if (!check)
+        return DS_FAIL(error, "out of memory");
+
+    ds_guard_run(check);
+
+    struct ds_guard_report report = ds_guard_report(check);
+
+    ds_guard_destroy(check);
+    return ds_guard_allows(&report) ||
+           DS_FAIL(error, "the guard refuses: %s; --force overrides it", report.warning);
+}
+
+struct ds_change *ds_change_between(const struct ds_test *from, const struct ds_test *to,
+                                    size_t *count)
+{
+    struct ds_change *changes = calloc(from->catalog.count + to->catalog.count, sizeof *changes);
+
+    *count = 0;
+    for (size_t i = 0; changes && i < from->catalog.count; i++) {
+        const struct ds_setting *old = &from->catalog.settings[i];
+        const struct ds_setting *wanted = ds_catalog_find(&to->catalog, old->name);
+
+        if (old->text && (!wanted || !wanted->text))
+            changes[(*count)++] = (struct ds_change){old->name, ""};
+    }
+    for (size_t i = 0; changes && i < to->catalog.count; i++) {
+        const struct ds_setting *wanted = &to->catalog.settings[i];
+        const struct ds_setting *old = ds_catalog_find(&from->catalog, wanted->name);
+
+        if (wanted->text && (!old || !old->text || !ds_setting_same_value(old, wanted)))
+            changes[(*count)++] = (struct ds_change){wanted->name, wanted->text};
+    }
+    return changes;
+}

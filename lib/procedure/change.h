@@ -1,0 +1,23 @@
+/* The checks that a procedure's change passes before it is ordered. */
+#ifndef DS_PROCEDURE_CHANGE_H
+#define DS_PROCEDURE_CHANGE_H
+
+#include "setup/test.h"
+
+/* The test after these changes, which must be live. The caller destroys it. */
+struct ds_test *ds_change_live(const struct ds_test *test, const struct ds_change *changes,
+                               size_t count, struct ds_error *error);
+
+/* Another test, from its tree, with the options and the bench of `like`. */
+struct ds_test *ds_change_whole(const struct ds_test *like, const struct ds_node *tree,
+                                struct ds_error *error);
+
+/* Whether the daemon's guard would let it pass. `from` is NULL for a start. */
+bool ds_change_passes_guard(const struct ds_test *from, const struct ds_test *to,
+                            struct ds_error *error);
+
+/* The changes that lead from one test to the other, which they borrow from. The caller frees it. */
+struct ds_change *ds_change_between(const struct ds_test *from, const struct ds_test *to,
+                                    size_t *count);
+
+#endif
