@@ -190,7 +190,7 @@ static void catch_up(struct ds_recorder *recorder)
     if (!run)
         return;
 
-    if (ds_follower_catch_up(&run->follower, &run->status.error)) {
+    if (ds_follower_catch_up(&run->follower, UINT64_MAX, &run->status.error)) {
         count_rows(run);
         publish_status(recorder, run);
     } else {

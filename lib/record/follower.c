@@ -14,8 +14,7 @@ static bool empty_sampler(struct ds_follower *follower, struct ds_error *error)
 static bool note_gap(struct ds_follower *follower, uint64_t first, uint64_t end,
                      struct ds_error *error)
 {
-    json_t *event = json_pack("{sI ss ss sI}", "tick", (json_int_t)first, "event", "gap", "by",
-                              "recorder", "dropped", (json_int_t)(end - first));
+    json_t *event = ds_run_gap_event(first, end);
     bool noted = ds_run_writer_event(follower->writer, event, error);
 
     follower->dropped += end - first;
@@ -24,11 +23,12 @@ static bool note_gap(struct ds_follower *follower, uint64_t first, uint64_t end,
 }
 
 /* Stops at the newest row as of now, so that it returns even if the disk cannot keep up. */
-static bool follow(struct ds_follower *follower, uint64_t end, struct ds_error *error)
+static bool follow(struct ds_follower *follower, uint64_t end, uint64_t most,
+                   struct ds_error *error)
 {
     uint64_t published = ds_rows_end(follower->ring);
 
-    while (follower->place < end && follower->place < published) {
+    for (; most > 0 && follower->place < end && follower->place < published; most--) {
         uint64_t expected = follower->place;
         uint64_t lost = 0;
         struct ds_row row;
@@ -47,16 +47,17 @@ static bool follow(struct ds_follower *follower, uint64_t end, struct ds_error *
     return true;
 }
 
-bool ds_follower_catch_up(struct ds_follower *follower, struct ds_error *error)
+bool ds_follower_catch_up(struct ds_follower *follower, uint64_t end_tick, struct ds_error *error)
 {
-    return follow(follower, UINT64_MAX, error) && ds_run_writer_tend(follower->writer, error);
+    return follow(follower, end_tick, DS_FOLLOWER_STRIDE, error) &&
+           ds_run_writer_tend(follower->writer, error);
 }
 
 bool ds_follower_end(struct ds_follower *follower, uint64_t end_tick, struct ds_error *error)
 {
     bool passed = follower->place > end_tick;
 
-    if (!follow(follower, end_tick, error))
+    if (!follow(follower, end_tick, UINT64_MAX, error))
         return false;
 
     ds_sampler_finish(follower->sampler);

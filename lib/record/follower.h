@@ -5,6 +5,8 @@
 #include "record/sampler.h"
 #include "record/writer.h"
 
+#define DS_FOLLOWER_STRIDE 1024 /* ticks */
+
 /* The caller sets the first four members, and keeps what they point to. */
 struct ds_follower {
     const struct ds_rows *ring;
@@ -14,8 +16,11 @@ struct ds_follower {
     uint64_t dropped; /* ticks */
 };
 
-/* Records the rows that have been published. A loss is counted, and noted as a `gap` event. */
-bool ds_follower_catch_up(struct ds_follower *follower, struct ds_error *error);
+/*
+ * Records a stride at most of the rows that have been published before that tick. A loss is
+ * counted, and noted as a `gap` event.
+ */
+bool ds_follower_catch_up(struct ds_follower *follower, uint64_t end_tick, struct ds_error *error);
 
 /*
  * Leaves the writer with exactly the rows before that tick, also if the follower has passed it.

@@ -3,12 +3,13 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "record/folder.h"
 #include "rpc/json.h"
+
+#define PAGE 4096 /* bytes that one write changes wholly or not at all */
 
 static const struct {
     const char *name;
@@ -65,10 +66,10 @@ static json_t *utc_now(void)
 json_t *ds_metadata_create(const struct ds_run_description *description)
 {
     json_t *metadata = json_pack(
-        "{si ss ss so sf si sb sn sn sn so so}", "format", DS_RUN_FORMAT, "program", "dynsub",
+        "{si ss ss so sf si sb sb sn sn sn so so}", "format", DS_RUN_FORMAT, "program", "dynsub",
         "version", PACKAGE_VERSION, "start", utc_now(), "rate", description->rate, "decimation",
-        description->decimation, "complete", false, "rows", "dropped", "error", "signals",
-        describe_signals(description), "flags", describe_flags());
+        description->decimation, "complete", false, "cut_off", false, "rows", "dropped", "error",
+        "signals", describe_signals(description), "flags", describe_flags());
     json_t *about = json_deep_copy(description->about);
 
     if (description->about && json_object_update_missing(metadata, about) != 0) {
@@ -87,37 +88,70 @@ void ds_metadata_end(json_t *metadata, uint64_t rows, uint64_t dropped, const ch
     json_object_set_new(metadata, "error", ds_json_text(failure));
 }
 
-/* Not every file system can, and the files' own syncs report a failing disk. */
-static void sync_folder(const char *folder)
+void ds_metadata_cut_off(json_t *metadata, uint64_t rows)
 {
-    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-    if (fd >= 0) {
-        fsync(fd);
-        close(fd);
-    }
+    json_object_set_new(metadata, "cut_off", json_true());
+    json_object_set_new(metadata, "rows", json_integer((json_int_t)rows));
+    json_object_set_new(metadata, "error",
+                        json_string("cut off: the program that recorded it was killed, or the "
+                                    "power or the disk failed"));
 }
 
-bool ds_metadata_save(const json_t *metadata, const char *folder, struct ds_error *error)
+/* The caller frees the text. NULL when out of memory. */
+static char *format(const json_t *metadata)
 {
-    struct ds_path path;
-
-    if (!ds_run_file(folder, DS_RUN_METADATA, &path, error))
-        return false;
-
     char *json = ds_json_dump(metadata, JSON_INDENT(2));
     char *text = NULL;
     bool formatted = json && asprintf(&text, "%s\n", json) >= 0;
 
     free(json);
-    if (!formatted)
-        return DS_FAIL(error, "out of memory");
+    return formatted ? text : NULL;
+}
 
-    bool saved = ds_file_replace(path.text, text, error);
+bool ds_metadata_save(const json_t *metadata, const struct ds_folder *folder,
+                      struct ds_error *error)
+{
+    char *text = format(metadata);
+    bool saved = text ? ds_folder_put(folder, DS_RUN_METADATA, text, strlen(text), error)
+                      : DS_FAIL(error, "out of memory");
 
     free(text);
-    sync_folder(folder);
+    fsync(folder->fd); /* Not every file system can, and the files' syncs report a failing disk. */
     return saved;
+}
+
+/* Drops `excess` bytes of line breaks and indentation, and gives whether the first page had them.
+ */
+static bool tighten(char *text, size_t excess)
+{
+    size_t kept = 0;
+    size_t at = 0;
+
+    for (bool blank = false; excess > 0 && text[at] && kept < PAGE; at++) {
+        blank = text[at] == '\n' || (blank && text[at] == ' ');
+        if (blank)
+            excess--;
+        else
+            text[kept++] = text[at];
+    }
+    memmove(text + kept, text + at, strlen(text + at) + 1);
+    return excess == 0;
+}
+
+/* The members that change come first, so all after the first page stays as it is. */
+void ds_metadata_squeeze(const json_t *metadata, const struct ds_folder *folder)
+{
+    int fd = openat(folder->fd, DS_RUN_METADATA, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
+    char *text = format(metadata);
+    struct stat status;
+    size_t size = fd >= 0 && fstat(fd, &status) == 0 ? (size_t)status.st_size : SIZE_MAX;
+
+    if (text && strlen(text) >= size && tighten(text, strlen(text) - size) &&
+        pwrite(fd, text, size < PAGE ? size : PAGE, 0) > 0)
+        fsync(fd);
+    if (fd >= 0)
+        close(fd);
+    free(text);
 }
 
 static bool check_format(const json_t *metadata, struct ds_error *error)

@@ -119,14 +119,36 @@ static bool read_count(struct ds_run_reader *reader, struct ds_error *error)
     return true;
 }
 
+const char *ds_run_state_name(enum ds_run_state state)
+{
+    static const char *const names[] = {"complete", "recording", "cut_off", "failed"};
+
+    return names[state];
+}
+
+static enum ds_run_state state_of(const struct ds_run_info *info, bool locked)
+{
+    if (info->complete)
+        return DS_RUN_COMPLETE;
+    if (json_is_true(json_object_get(info->metadata, "cut_off")))
+        return DS_RUN_CUT_OFF;
+    if (json_is_string(json_object_get(info->metadata, "error")))
+        return DS_RUN_FAILED;
+    return locked ? DS_RUN_RECORDING : DS_RUN_CUT_OFF;
+}
+
 /*
- * run.json comes first, since once it says that the run is complete the count is final. Reading the
- * count is not atomic with the writer's change of it, so a bad one gets a second try.
+ * A writer ends with the count, run.json and the lock, so they are read in the opposite order.
+ * Reading the count is not atomic with the writer's change of it, so a bad one gets a second try.
  */
 static bool read_headers(struct ds_run_reader *reader, struct ds_error *error)
 {
+    bool locked = ds_run_is_locked(reader->folder.text);
+
     if (!read_metadata(reader, error))
         return false;
+
+    reader->info.state = state_of(&reader->info, locked);
     if (!reader->samples)
         reader->samples = open_file(reader, DS_RUN_SAMPLES, error);
     if (!reader->samples)

@@ -10,6 +10,16 @@
 #include "base/error.h"
 #include "base/rows.h"
 
+enum ds_run_state {
+    DS_RUN_COMPLETE,
+    DS_RUN_RECORDING, /* its writer is alive */
+    DS_RUN_CUT_OFF,   /* its writer died; or this is a copy, made while it was being written */
+    DS_RUN_FAILED,    /* the disk ended it early, as `error` in run.json tells */
+};
+
+/* "complete", "recording", "cut_off" or "failed". */
+const char *ds_run_state_name(enum ds_run_state state);
+
 struct ds_run_info {
     double rate; /* of the loop, Hz. A row's time is its tick divided by this. */
     int decimation;
@@ -17,12 +27,13 @@ struct ds_run_info {
     size_t signal_count;
     uint64_t rows; /* as of the opening or the last refresh */
     bool complete;
+    enum ds_run_state state;
     json_t *metadata; /* all of run.json; the reader's until it is refreshed or closed */
 };
 
 enum ds_read {
     DS_READ_ONE,
-    DS_READ_END, /* for now, unless the run is complete */
+    DS_READ_END, /* for now, if the run is still being recorded */
     DS_READ_FAILED,
 };
 

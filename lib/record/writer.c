@@ -5,13 +5,16 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "record/disk.h"
 #include "record/folder.h"
+#include "record/matlab.h"
 #include "record/metadata.h"
 #include "record/npy.h"
+#include "record/sealed.h"
 #include "rpc/json.h"
 
 #define SYNC_INTERVAL 0.5 /* s */
@@ -28,9 +31,11 @@ struct file {
 };
 
 struct ds_run_writer {
-    struct ds_path folder;
+    struct ds_folder folder;
+    int lock;
     json_t *metadata;
     double rate;
+    int decimation;
     size_t width;
     size_t header_size;
 
@@ -40,6 +45,8 @@ struct ds_run_writer {
     struct ds_error failure;
 
     uint64_t rows;
+    uint64_t end_tick; /* after the last row that was appended */
+    uint64_t lost;     /* ticks just before that */
     bool syncing;
     uint64_t syncing_rows; /* those that the sync under way covers */
     double sync_time;
@@ -70,8 +77,9 @@ static bool check(struct ds_run_writer *writer, const struct file *file, int fai
     bool full = failure == ENOSPC || failure == EDQUOT;
 
     if (failure && !has_failed(writer))
-        ds_error_set(&writer->failure, "cannot write %s/%s: %s%s", writer->folder.text, file->name,
-                     strerror(failure), full ? "; free some space, or record elsewhere" : "");
+        ds_error_set(&writer->failure, "cannot write %s/%s: %s%s", writer->folder.path.text,
+                     file->name, strerror(failure),
+                     full ? "; free some space, or record elsewhere" : "");
     return !failure;
 }
 
@@ -125,9 +133,22 @@ static bool begin_write(struct ds_run_writer *writer)
     return true;
 }
 
+/* Writing to a file that has been removed succeeds, and saves nothing. */
+static bool check_present(struct ds_run_writer *writer)
+{
+    struct stat status;
+
+    if (fstat(writer->samples.fd, &status) != 0)
+        return check(writer, &writer->samples, errno);
+    if (status.st_nlink == 0 && !has_failed(writer))
+        ds_error_set(&writer->failure, "%s was removed while it was being recorded",
+                     writer->folder.path.text);
+    return status.st_nlink > 0;
+}
+
 static bool begin_sync(struct ds_run_writer *writer)
 {
-    if (!begin_write(writer) || !await_write(writer))
+    if (!check_present(writer) || !begin_write(writer) || !await_write(writer))
         return false;
 
     ds_disk_sync(writer->disk, &writer->samples.sync, writer->samples.fd);
@@ -175,7 +196,31 @@ static bool keep_rows(struct ds_run_writer *writer, uint64_t rows)
            sync_now(writer, &writer->samples) && truncate_to_size(writer, &writer->samples);
 }
 
-/* After a failure, keeps the whole rows and the whole events. */
+static bool write_event(struct ds_run_writer *writer, const json_t *event)
+{
+    char *line = ds_json_dump(event, JSON_COMPACT);
+
+    if (!line)
+        return check(writer, &writer->events, ENOMEM);
+
+    size_t size = strlen(line) + 1;
+
+    line[size - 1] = '\n';
+
+    bool written = write_now(writer, &writer->events, line, size, writer->events.size);
+
+    free(line);
+    writer->events.size += written ? size : 0;
+    return written;
+}
+
+json_t *ds_run_gap_event(uint64_t first, uint64_t end)
+{
+    return json_pack("{sI ss ss sI}", "tick", (json_int_t)first, "event", "gap", "by", "recorder",
+                     "dropped", (json_int_t)(end - first));
+}
+
+/* After a failure, keeps the whole rows and the whole events, and notes the loss if it can. */
 static void salvage(struct ds_run_writer *writer)
 {
     const struct ds_disk_job *write = &writer->write;
@@ -185,8 +230,16 @@ static void salvage(struct ds_run_writer *writer)
         await_write(writer);
 
     uint64_t bytes = write->offset + write->written - writer->header_size;
+    uint64_t kept = bytes / ds_npy_row_size(writer->width);
 
-    keep_rows(writer, bytes / ds_npy_row_size(writer->width));
+    writer->lost = (writer->rows - kept) * (uint64_t)writer->decimation;
+    keep_rows(writer, kept);
+    if (writer->lost) {
+        json_t *gap = ds_run_gap_event(writer->end_tick - writer->lost, writer->end_tick);
+
+        write_event(writer, gap);
+        json_decref(gap);
+    }
     truncate_to_size(writer, &writer->events);
 }
 
@@ -207,49 +260,53 @@ static bool conclude(struct ds_run_writer *writer, bool done, struct ds_error *e
 
 static bool create_file(struct ds_run_writer *writer, struct file *file, struct ds_error *error)
 {
-    struct ds_path path;
-
-    if (!ds_run_file(writer->folder.text, file->name, &path, error))
-        return false;
-
-    file->fd = open(path.text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    return file->fd >= 0 || DS_FAIL(error, "cannot create %s: %s", path.text, strerror(errno));
+    file->fd = openat(writer->folder.fd, file->name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return file->fd >= 0 || DS_FAIL(error, "cannot create %s/%s: %s", writer->folder.path.text,
+                                    file->name, strerror(errno));
 }
 
-static void remove_file(const struct ds_run_writer *writer, const struct file *file)
+static bool create_files(struct ds_run_writer *writer, const char *folder,
+                         const struct ds_npy_header *header, struct ds_error *error)
 {
-    struct ds_path path;
-    struct ds_error ignored;
-
-    if (file->fd >= 0 && ds_run_file(writer->folder.text, file->name, &path, &ignored))
-        unlink(path.text);
-}
-
-static bool create_files(struct ds_run_writer *writer, const struct ds_npy_header *header,
-                         struct ds_error *error)
-{
-    if (!ds_run_folder_prepare(writer->folder.text, error) ||
+    if (!ds_run_folder_prepare(folder, error) ||
+        !ds_folder_open(&writer->folder, folder, true, error) ||
         !create_file(writer, &writer->samples, error) ||
         !create_file(writer, &writer->events, error))
         return false;
 
+    writer->lock = ds_run_lock(&writer->folder);
     write_now(writer, &writer->samples, header->bytes, header->size, 0);
     writer->header_size = header->size;
     writer->samples.size = header->size;
     writer->write.offset = header->size;
     return is_sound(writer, error) &&
-           ds_metadata_save(writer->metadata, writer->folder.text, error);
+           ds_folder_put(&writer->folder, DS_RUN_LOADER, ds_matlab_loader, strlen(ds_matlab_loader),
+                         error) &&
+           ds_metadata_save(writer->metadata, &writer->folder, error);
 }
 
 static void destroy(struct ds_run_writer *writer)
 {
-    if (writer->samples.fd >= 0)
-        close(writer->samples.fd);
-    if (writer->events.fd >= 0)
-        close(writer->events.fd);
+    const int fds[] = {writer->samples.fd, writer->events.fd, writer->folder.fd, writer->lock};
+
+    for (size_t i = 0; i < DS_COUNT(fds); i++) {
+        if (fds[i] >= 0)
+            close(fds[i]);
+    }
     ds_disk_destroy(writer->disk);
     json_decref(writer->metadata);
     free(writer);
+}
+
+void ds_run_writer_discard(struct ds_run_writer *writer)
+{
+    static const char *const names[] = {DS_RUN_METADATA, DS_RUN_SNAPSHOT, DS_RUN_LOADER,
+                                        DS_RUN_EVENTS, DS_RUN_SAMPLES};
+
+    /* Whoever created samples.npy has the folder. */
+    for (size_t i = 0; writer->samples.fd >= 0 && i < DS_COUNT(names); i++)
+        unlinkat(writer->folder.fd, names[i], 0);
+    destroy(writer);
 }
 
 static bool set_up(struct ds_run_writer *writer, const char *folder,
@@ -259,19 +316,18 @@ static bool set_up(struct ds_run_writer *writer, const char *folder,
 
     if (!isfinite(description->rate) || description->rate <= 0 || description->decimation < 1)
         return DS_FAIL(error, "a run's rate and decimation must be positive");
-    if (!ds_text_copy(writer->folder.text, sizeof writer->folder.text, folder))
-        return DS_FAIL(error, "the path is too long: %s", folder);
     if (!ds_npy_header_make(&header, description->signals, description->signal_count, error))
         return false;
 
     writer->rate = description->rate;
+    writer->decimation = description->decimation;
     writer->width = description->signal_count;
     writer->sync_time = seconds_now();
     writer->metadata = ds_metadata_create(description);
     writer->disk = ds_disk_create();
     if (!writer->metadata || !writer->disk)
         return DS_FAIL(error, "out of memory");
-    return create_files(writer, &header, error);
+    return create_files(writer, folder, &header, error);
 }
 
 struct ds_run_writer *ds_run_writer_create(const char *folder,
@@ -284,15 +340,25 @@ struct ds_run_writer *ds_run_writer_create(const char *folder,
         ds_error_set(error, "out of memory");
         return NULL;
     }
+    writer->folder.fd = writer->lock = -1;
     writer->samples = (struct file){.name = DS_RUN_SAMPLES, .fd = -1};
     writer->events = (struct file){.name = DS_RUN_EVENTS, .fd = -1};
     if (set_up(writer, folder, description, error))
         return writer;
 
-    remove_file(writer, &writer->samples);
-    remove_file(writer, &writer->events);
-    destroy(writer);
+    ds_run_writer_discard(writer);
     return NULL;
+}
+
+void ds_run_writer_moved(struct ds_run_writer *writer, const char *folder)
+{
+    ds_text_copy(writer->folder.path.text, sizeof writer->folder.path.text, folder);
+}
+
+bool ds_run_writer_snapshot(struct ds_run_writer *writer, const void *bytes, size_t size,
+                            struct ds_error *error)
+{
+    return ds_sealed_write(&writer->folder, DS_RUN_SNAPSHOT, bytes, size, error);
 }
 
 bool ds_run_writer_append(struct ds_run_writer *writer, const struct ds_row *row,
@@ -307,29 +373,14 @@ bool ds_run_writer_append(struct ds_run_writer *writer, const struct ds_row *row
                 writer->rate);
     writer->filled += size;
     writer->rows++;
+    writer->end_tick = row->tick + (uint64_t)writer->decimation;
     return writer->filled + size <= BUFFER_SIZE ||
            conclude(writer, begin_write(writer) && tend(writer), error);
 }
 
 bool ds_run_writer_event(struct ds_run_writer *writer, const json_t *event, struct ds_error *error)
 {
-    if (!is_sound(writer, error))
-        return false;
-
-    char *line = ds_json_dump(event, JSON_COMPACT);
-
-    if (!line)
-        return conclude(writer, check(writer, &writer->events, ENOMEM), error);
-
-    size_t size = strlen(line) + 1;
-
-    line[size - 1] = '\n';
-
-    bool written = write_now(writer, &writer->events, line, size, writer->events.size);
-
-    free(line);
-    writer->events.size += written ? size : 0;
-    return conclude(writer, written, error);
+    return is_sound(writer, error) && conclude(writer, write_event(writer, event), error);
 }
 
 bool ds_run_writer_sync(struct ds_run_writer *writer, struct ds_error *error)
@@ -362,6 +413,16 @@ uint64_t ds_run_writer_rows(const struct ds_run_writer *writer)
     return writer->rows;
 }
 
+uint64_t ds_run_writer_lost(const struct ds_run_writer *writer)
+{
+    return writer->lost;
+}
+
+double ds_run_writer_lag(const struct ds_run_writer *writer)
+{
+    return writer->syncing ? seconds_now() - writer->sync_time : 0;
+}
+
 const char *ds_run_writer_io(const struct ds_run_writer *writer)
 {
     return ds_disk_method(writer->disk);
@@ -375,11 +436,13 @@ bool ds_run_writer_close(struct ds_run_writer *writer, uint64_t dropped, struct 
     bool complete = ds_run_writer_sync(writer, error) &&
                     conclude(writer, sync_now(writer, &writer->samples), error);
 
-    ds_metadata_end(writer->metadata, writer->rows, dropped,
+    ds_metadata_end(writer->metadata, writer->rows, dropped + writer->lost,
                     complete ? NULL : writer->failure.message);
 
-    bool saved = ds_metadata_save(writer->metadata, writer->folder.text, complete ? error : &later);
+    bool saved = ds_metadata_save(writer->metadata, &writer->folder, complete ? error : &later);
 
+    if (!saved && !complete)
+        ds_metadata_squeeze(writer->metadata, &writer->folder);
     destroy(writer);
     return complete && saved;
 }

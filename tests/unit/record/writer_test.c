@@ -34,7 +34,7 @@ SCENARIO(numpy_reads_what_was_written)
     note_test_event(writer, "{\"tick\": 7, \"event\": \"mark\", \"text\": \"a\\n\\\"κ\\\"\"}");
     require(ds_run_writer_close(writer, 12, &error));
 
-    assert_int_equal(count_files("new/run"), 3);
+    assert_int_equal(count_files("new/run"), 4);
     assert_numpy(
         "new/run", VALUES_ARE_RIGHT,
         "s.dtype.names == ('tick', 'time', 'flags', 'model.x0', 'model.x1', 'model.x2')",
