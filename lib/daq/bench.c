@@ -20,8 +20,10 @@ struct ds_bench {
     struct ds_device devices[DS_MAX_DEVICES];
     struct side inputs, outputs;
     struct ds_limits limits[DS_MAX_CHANNELS];
-    bool has_enable;
-    struct ds_wire enable;
+    size_t stop_count;
+    struct ds_wire stops[DS_MAX_STOPS];
+    bool has_line[DS_LINE_ROLES];
+    struct ds_wire lines[DS_LINE_ROLES];
 };
 
 struct stated {
@@ -103,13 +105,12 @@ static void read_devices(struct ds_section *root, struct ds_bench *bench)
 }
 
 static void check_unshared(const struct ds_section *section, const struct ds_wire *wire,
-                           const struct side *side)
+                           const struct ds_wire *others, size_t count)
 {
-    for (size_t i = 0; i < side->channels.count; i++) {
-        const struct ds_wire *other = &side->wires[i];
-
+    for (const struct ds_wire *other = others; other < others + count; other++) {
         /* Inputs and outputs have subdevices of their own, but for digital lines. */
-        if ((other->output || (wire->type == DS_WIRE_DIGITAL && wire->subdevice >= 0)) &&
+        if ((other->output == wire->output ||
+             (wire->type == DS_WIRE_DIGITAL && wire->subdevice >= 0)) &&
             other->type == wire->type && other->device == wire->device &&
             other->subdevice == wire->subdevice && other->channel == wire->channel)
             ds_section_problem(section, "channel", "%s has this channel already",
@@ -120,8 +121,11 @@ static void check_unshared(const struct ds_section *section, const struct ds_wir
 static void check_output(const struct ds_section *section, const struct ds_wire *wire,
                          const struct ds_bench *bench)
 {
-    check_unshared(section, wire, &bench->inputs);
-    check_unshared(section, wire, &bench->outputs);
+    check_unshared(section, wire, bench->inputs.wires, bench->inputs.channels.count);
+    check_unshared(section, wire, bench->stops, bench->stop_count);
+    check_unshared(section, wire, bench->outputs.wires, bench->outputs.channels.count);
+    for (size_t role = 0; role < DS_LINE_ROLES; role++)
+        check_unshared(section, wire, &bench->lines[role], bench->has_line[role]);
 }
 
 static void read_side(struct ds_section *root, bool outputs, struct ds_bench *bench)
@@ -151,13 +155,37 @@ static void read_side(struct ds_section *root, bool outputs, struct ds_bench *be
     }
 }
 
-static void read_enable(struct ds_section *root, struct ds_bench *bench)
+static void read_stops(struct ds_section *root, struct ds_bench *bench)
 {
-    struct ds_section section = ds_section_open(root, "enable");
+    struct ds_section map = ds_section_open(root, "stops");
+    struct ds_section entry = {0};
 
-    bench->has_enable = section.node != NULL;
-    if (bench->has_enable && ds_wire_read_line(&section, &bench->device_names, &bench->enable))
-        check_output(&section, &bench->enable, bench);
+    while (ds_section_next(&map, NULL, &entry)) {
+        if (bench->stop_count == DS_MAX_STOPS) {
+            ds_section_problem(&entry, NULL, "a bench has at most %d stop lines", DS_MAX_STOPS);
+            return;
+        }
+
+        struct ds_wire *wire = &bench->stops[bench->stop_count];
+
+        if (!ds_wire_read_stop(&entry, &bench->device_names, wire))
+            continue;
+        check_unshared(&entry, wire, bench->stops, bench->stop_count);
+        bench->stop_count++;
+    }
+}
+
+static void read_line(struct ds_section *root, const char *key, enum ds_line_role role,
+                      struct ds_bench *bench)
+{
+    struct ds_section section = ds_section_open(root, key);
+
+    if (!section.node ||
+        !ds_wire_read_line(&section, &bench->device_names, role, &bench->lines[role]))
+        return;
+
+    check_output(&section, &bench->lines[role], bench);
+    bench->has_line[role] = true;
 }
 
 static void read_root(struct ds_section *root, struct ds_bench *bench)
@@ -170,8 +198,11 @@ static void read_root(struct ds_section *root, struct ds_bench *bench)
     }
     read_devices(root, bench);
     read_side(root, false, bench);
+    read_stops(root, bench);
     read_side(root, true, bench);
-    read_enable(root, bench);
+    read_line(root, "enable", DS_LINE_ENABLE, bench);
+    read_line(root, "brake", DS_LINE_BRAKE, bench);
+    read_line(root, "heartbeat", DS_LINE_HEARTBEAT, bench);
     ds_section_close(root);
 }
 
@@ -255,9 +286,34 @@ const struct ds_wire *ds_bench_output_wire(const struct ds_bench *bench, size_t 
     return &bench->outputs.wires[output];
 }
 
-const struct ds_wire *ds_bench_enable(const struct ds_bench *bench)
+size_t ds_bench_stop_count(const struct ds_bench *bench)
 {
-    return bench->has_enable ? &bench->enable : NULL;
+    return bench->stop_count;
+}
+
+const struct ds_wire *ds_bench_stop(const struct ds_bench *bench, size_t stop)
+{
+    return &bench->stops[stop];
+}
+
+const struct ds_wire *ds_bench_line(const struct ds_bench *bench, enum ds_line_role role)
+{
+    return bench->has_line[role] ? &bench->lines[role] : NULL;
+}
+
+double ds_bench_brake_delay(const struct ds_bench *bench)
+{
+    return bench->lines[DS_LINE_BRAKE].time;
+}
+
+double ds_bench_heartbeat_period(const struct ds_bench *bench)
+{
+    return bench->lines[DS_LINE_HEARTBEAT].time;
+}
+
+size_t ds_bench_device_count(const struct ds_bench *bench)
+{
+    return bench->device_names.count;
 }
 
 const struct ds_device *ds_bench_device(const struct ds_bench *bench, size_t device)

@@ -11,6 +11,7 @@
 #include "daq/limits.h"
 
 #define DS_MAX_DEVICES 8
+#define DS_MAX_STOPS 16
 
 struct ds_bench;
 
@@ -56,10 +57,25 @@ struct ds_wire {
     double settling; /* s */
     int active_low;
     struct ds_wire_encoder encoder;
+    double time; /* s: a brake's delay, or a heartbeat's period */
+};
+
+/* The lines that the daemon drives itself, in the order in which they are made safe. 0 is safe. */
+enum ds_line_role {
+    DS_LINE_BRAKE, /* 1 releases it */
+    DS_LINE_HEARTBEAT,
+    DS_LINE_ENABLE,
+    DS_LINE_ROLES
 };
 
 /* In the order of Comedi's AREF values. Ends with NULL. */
 extern const char *const ds_wire_references[];
+
+/* What the card sees, in volts, amperes or counts, while the signal has this value. */
+double ds_wire_raw(const struct ds_wire *wire, double value);
+
+/* "V" or "A" for an analogue wire, "counts" for a counter, and an empty text for a line. */
+const char *ds_wire_raw_unit(const struct ds_wire *wire);
 
 /* NULL if there was any problem. `file` names the text in problems. Opens no device. */
 struct ds_bench *ds_bench_parse(const char *text, const char *file, struct ds_problems *problems);
@@ -79,10 +95,19 @@ const struct ds_limits *ds_bench_limits(const struct ds_bench *bench, size_t out
 const struct ds_wire *ds_bench_input_wire(const struct ds_bench *bench, size_t input);
 const struct ds_wire *ds_bench_output_wire(const struct ds_bench *bench, size_t output);
 
-/* NULL if the bench has no enable line. */
-const struct ds_wire *ds_bench_enable(const struct ds_bench *bench);
+/* Digital inputs that read 1 while their circuit is closed. */
+size_t ds_bench_stop_count(const struct ds_bench *bench);
+const struct ds_wire *ds_bench_stop(const struct ds_bench *bench, size_t stop);
+
+/* NULL if the bench has no such line. */
+const struct ds_wire *ds_bench_line(const struct ds_bench *bench, enum ds_line_role role);
+
+/* In s; 0 without that line. */
+double ds_bench_brake_delay(const struct ds_bench *bench);
+double ds_bench_heartbeat_period(const struct ds_bench *bench);
 
 /* By a wire's `device`. */
+size_t ds_bench_device_count(const struct ds_bench *bench);
 const struct ds_device *ds_bench_device(const struct ds_bench *bench, size_t device);
 
 /* Visits every table of a bench file, for the manual. */

@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+/* A test's safe action may take this many times as long as the bench's, and this many s more. */
+#define SLOWEST_FACTOR 2
+#define SLOWEST_EXTRA 1.0
+
 struct stated {
     double limit;
     struct ds_limits limits;
@@ -78,6 +82,27 @@ static void check_safe(const struct ds_section *safe, const struct ds_limits *be
                            unit.text);
 }
 
+static double longest_way(const struct ds_limits *limits)
+{
+    return fmax(limits->max - limits->safe_value, limits->safe_value - limits->min);
+}
+
+/* The drive stays on until the safe action is over, so a crawl would undo the bench's. */
+static void keep_safe_pace(const struct ds_section *safe, const struct ds_limits *bench,
+                           double stated, struct ds_limits *limits)
+{
+    double allowed = SLOWEST_FACTOR * longest_way(bench) / bench->safe_slew + SLOWEST_EXTRA;
+    double least = fmin(longest_way(limits) / allowed, bench->safe_slew);
+
+    if (stated < least)
+        ds_section_problem(safe, "slew",
+                           "would keep the drive on for %g s after a fault, and the bench allows "
+                           "%g s; give at least %g %s/s, or tighten the range",
+                           longest_way(limits) / stated, allowed, least * 1.00001,
+                           ds_unit_text(safe->units.U).text);
+    limits->safe_slew = fmax(limits->safe_slew, least);
+}
+
 static void read_safe(struct ds_section *output, const struct ds_limits *bench,
                       struct stated *stated)
 {
@@ -88,10 +113,13 @@ static void read_safe(struct ds_section *output, const struct ds_limits *bench,
         ds_section_problem(&safe, NULL, "missing; give hold, or {value: ..., slew: ...}");
 
     bool read = safe.node && ds_section_read(&safe, ds_safe_params, stated);
+    double stated_slew = limits->safe_slew;
 
-    limits->safe_slew = fmin(limits->safe_slew, limits->slew);
+    limits->safe_slew = fmin(stated_slew, limits->slew);
     if (read || (bench && !safe.node))
         check_safe(&safe, bench, limits);
+    if (bench && bench->safe_action == DS_SAFE_VALUE && limits->safe_value == bench->safe_value)
+        keep_safe_pace(&safe, bench, stated_slew, limits);
     ds_section_close(&safe);
 }
 

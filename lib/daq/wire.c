@@ -5,7 +5,8 @@
 #define MAX_INDEX 0xffff
 #define MAX_RANGE_INDEX 0xff
 #define MAX_PFI 15
-#define MAX_SETTLING 99e-6 /* the kernel refuses a longer wait */
+#define MAX_SETTLING 99e-6  /* the kernel refuses a longer wait */
+#define MAX_BRAKE_DELAY 1.0 /* opening a card may wait this long, under the watchdog */
 
 struct stated {
     struct ds_wire wire;
@@ -95,9 +96,29 @@ static const struct ds_param digital_params[] = {
     {0},
 };
 
-static const struct ds_param line_params[] = {
+static const struct ds_param enable_params[] = {
     {"active", "The level that switches the drive on.", FIELD(wire.active_low), DS_PARAM_CHOICE,
      .choices = levels},
+    {0},
+};
+
+static const struct ds_param stop_params[] = {
+    {"closed", "The level while the circuit is whole. A broken wire must give the other.",
+     FIELD(wire.active_low), DS_PARAM_CHOICE, .choices = levels},
+    {0},
+};
+
+static const struct ds_param brake_params[] = {
+    {"released", "The level that lifts the brake. A broken wire must give the other.",
+     FIELD(wire.active_low), DS_PARAM_CHOICE, .choices = levels},
+    {"delay", "The time that the brake takes to grip, or to lift.", FIELD(wire.time), .unit = "s",
+     .max = MAX_BRAKE_DELAY},
+    {0},
+};
+
+static const struct ds_param heartbeat_params[] = {
+    {"period", "The time for a whole cycle, high and low; two ticks or more.", FIELD(wire.time),
+     .unit = "s", .fallback = "20 ms", .max = 10, .flags = DS_PARAM_POSITIVE},
     {0},
 };
 
@@ -273,20 +294,48 @@ bool ds_wire_read_output(struct ds_section *section, const struct ds_device_name
     return read_channel(section, devices, wire, limits);
 }
 
-bool ds_wire_read_line(struct ds_section *section, const struct ds_device_names *devices,
-                       struct ds_wire *wire)
+static bool read_line(struct ds_section *section, const struct ds_device_names *devices,
+                      const struct ds_param *params, bool output, struct ds_wire *wire)
 {
     size_t problems_before = section->reader->problems->found;
-    struct stated stated = unstated(true);
+    struct stated stated = unstated(output);
 
     stated.wire.type = DS_WIRE_DIGITAL;
     read_address(section, devices, &stated);
-    ds_section_read(section, line_params, &stated);
+    ds_section_read(section, params, &stated);
     ds_section_close(section);
 
     *wire = stated.wire;
     ds_text_copy(wire->signal.name, sizeof wire->signal.name, section->node->key);
     return !section->malformed && section->reader->problems->found == problems_before;
+}
+
+bool ds_wire_read_stop(struct ds_section *section, const struct ds_device_names *devices,
+                       struct ds_wire *wire)
+{
+    return read_line(section, devices, stop_params, false, wire);
+}
+
+bool ds_wire_read_line(struct ds_section *section, const struct ds_device_names *devices,
+                       enum ds_line_role role, struct ds_wire *wire)
+{
+    static const struct ds_param *const params[] = {[DS_LINE_BRAKE] = brake_params,
+                                                    [DS_LINE_HEARTBEAT] = heartbeat_params,
+                                                    [DS_LINE_ENABLE] = enable_params};
+
+    return read_line(section, devices, params[role], true, wire);
+}
+
+double ds_wire_raw(const struct ds_wire *wire, double value)
+{
+    return value / wire->scale + wire->offset;
+}
+
+const char *ds_wire_raw_unit(const struct ds_wire *wire)
+{
+    if (wire->type == DS_WIRE_ANALOG)
+        return wire->range.current ? "A" : "V";
+    return wire->type == DS_WIRE_COUNTER ? "counts" : "";
 }
 
 void ds_wire_reference(const struct ds_reference *reference)
@@ -320,7 +369,18 @@ void ds_wire_reference(const struct ds_reference *reference)
          ds_safe_params},
         {"enable", NULL, "The digital line that switches the drive on while a test runs.",
          address_params},
-        {"enable", NULL, NULL, line_params},
+        {"enable", NULL, NULL, enable_params},
+        {"stops.NAME", NULL,
+         "A digital input from a stop button or a limit switch. Its opening is a fault.",
+         address_params},
+        {"stops.NAME", NULL, NULL, stop_params},
+        {"brake", NULL, "The digital line that lifts a brake while the drive has torque.",
+         address_params},
+        {"brake", NULL, NULL, brake_params},
+        {"heartbeat", NULL,
+         "A digital line that toggles while the loop is healthy, for a watchdog relay.",
+         address_params},
+        {"heartbeat", NULL, NULL, heartbeat_params},
     };
 
     for (size_t i = 0; i < DS_COUNT(entries); i++)

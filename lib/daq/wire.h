@@ -14,10 +14,10 @@ bool ds_wire_read_input(struct ds_section *section, const struct ds_device_names
                         struct ds_wire *wire);
 bool ds_wire_read_output(struct ds_section *section, const struct ds_device_names *devices,
                          struct ds_wire *wire, struct ds_limits *limits);
-
-/* For a line that the daemon drives itself, such as the enable line. */
-bool ds_wire_read_line(struct ds_section *section, const struct ds_device_names *devices,
+bool ds_wire_read_stop(struct ds_section *section, const struct ds_device_names *devices,
                        struct ds_wire *wire);
+bool ds_wire_read_line(struct ds_section *section, const struct ds_device_names *devices,
+                       enum ds_line_role role, struct ds_wire *wire);
 
 void ds_wire_reference(const struct ds_reference *reference);
 

@@ -72,7 +72,6 @@ static bool find_range(const struct ds_pin *pin, unsigned *index, struct ds_erro
 /* The kernel accepts any reference, whether or not the card has it. */
 static bool check_reference(const struct ds_pin *pin, struct ds_error *error)
 {
-    static const int flags[] = {SDF_GROUND, SDF_COMMON, SDF_DIFF, SDF_OTHER};
     const struct ds_wire *wire = &pin->wire;
     char offered[DS_TEXT_SIZE] = "";
 
@@ -80,11 +79,11 @@ static bool check_reference(const struct ds_pin *pin, struct ds_error *error)
         return DS_FAIL(error,
                        "channel %d is the minus side of a differential pair; give channel %d",
                        wire->channel, wire->channel - 8);
-    if (ds_card_has_flag(pin->card, pin->subdevice, flags[wire->reference]))
+    if (ds_card_has_reference(pin->card, pin->subdevice, wire->reference))
         return true;
 
-    for (size_t i = 0; i < DS_COUNT(flags); i++) {
-        if (ds_card_has_flag(pin->card, pin->subdevice, flags[i]))
+    for (int i = 0; ds_wire_references[i]; i++) {
+        if (ds_card_has_reference(pin->card, pin->subdevice, i))
             ds_text_list(offered, sizeof offered, ds_wire_references[i]);
     }
     if (!*offered && wire->reference == AREF_GROUND)
@@ -189,7 +188,7 @@ static double value_of(const struct ds_pin *pin, double volts)
 
 static double volts_of(const struct ds_pin *pin, double value)
 {
-    return value / pin->wire.scale + pin->wire.offset;
+    return ds_wire_raw(&pin->wire, value);
 }
 
 static double decode(struct ds_pin *pin)
@@ -243,7 +242,7 @@ static double read_back(struct ds_pin *pin)
 bool ds_analog_check_limits(const struct ds_pin *pin, const struct ds_limits *limits,
                             struct ds_error *error)
 {
-    const char *unit = pin->wire.range.current ? "A" : "V";
+    const char *unit = ds_wire_raw_unit(&pin->wire);
     double low = fmin(volts_of(pin, limits->min), volts_of(pin, limits->max));
     double high = fmax(volts_of(pin, limits->min), volts_of(pin, limits->max));
     double bottom = output_volts(pin, 0);

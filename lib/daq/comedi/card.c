@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,12 +27,13 @@ static const char *open_remedy(int cause)
     }
 }
 
-static bool check_identity(const struct ds_card *card, struct ds_error *error)
+static bool check_identity(struct ds_card *card, struct ds_error *error)
 {
     const struct ds_device *device = &card->device;
     const char *board = comedi_get_board_name(card->handle);
 
-    if (comedi_get_n_subdevices(card->handle) <= 0)
+    card->unavailable = comedi_get_n_subdevices(card->handle) <= 0;
+    if (card->unavailable)
         return DS_FAIL(error, "%s has no card attached; load its driver, or run comedi_config",
                        device->path);
     if (*device->board && !ds_text_equal(device->board, board))
@@ -42,7 +44,7 @@ static bool check_identity(const struct ds_card *card, struct ds_error *error)
 
 bool ds_card_open(struct ds_card *card, const struct ds_device *device, struct ds_error *error)
 {
-    *card = (struct ds_card){.device = *device};
+    *card = (struct ds_card){.device = *device, .unavailable = true};
     errno = 0;
     card->handle = comedi_open(device->path);
     if (!card->handle) {
@@ -60,6 +62,21 @@ bool ds_card_open(struct ds_card *card, const struct ds_device *device, struct d
 
     ds_card_close(card);
     return false;
+}
+
+/* Comedi's own locks cover only subdevices. This one too ends with the process. */
+bool ds_card_reserve(struct ds_card *card, struct ds_error *error)
+{
+    if (flock(comedi_fileno(card->handle), LOCK_EX | LOCK_NB) == 0)
+        return true;
+
+    card->unavailable = true;
+    if (errno != EWOULDBLOCK)
+        return DS_FAIL(error, "cannot lock %s: %s", card->device.path, strerror(errno));
+    return DS_FAIL(error,
+                   "another dynsubd is using %s; stop it first, with 'systemctl stop dynsub' if "
+                   "it is the service",
+                   card->device.path);
 }
 
 static void drop_calibration(struct ds_card *card)
@@ -182,16 +199,18 @@ bool ds_card_locate(const struct ds_card *card, const struct ds_wire *wire, unsi
     return true;
 }
 
-bool ds_card_claim(const struct ds_card *card, unsigned subdevice, struct ds_error *error)
+bool ds_card_claim(struct ds_card *card, unsigned subdevice, struct ds_error *error)
 {
     bool locked = ds_card_has_flag(card, subdevice, SDF_LOCKED);
 
     if (locked && ds_card_has_flag(card, subdevice, SDF_LOCK_OWNER))
         return true;
-    if (locked || ds_card_has_flag(card, subdevice, SDF_RUNNING))
+    if (locked || ds_card_has_flag(card, subdevice, SDF_RUNNING)) {
+        card->unavailable = true;
         return DS_FAIL(error, "another program is using subdevice %u; end it first", subdevice);
+    }
     return !card->device.lock || comedi_lock(card->handle, subdevice) >= 0 ||
-           ds_card_fail("lock the subdevice", error);
+           ds_card_fail(card, "lock the subdevice", error);
 }
 
 bool ds_card_has_flag(const struct ds_card *card, unsigned subdevice, int flag)
@@ -199,6 +218,13 @@ bool ds_card_has_flag(const struct ds_card *card, unsigned subdevice, int flag)
     int flags = comedi_get_subdevice_flags(card->handle, subdevice);
 
     return flags != -1 && (flags & flag);
+}
+
+bool ds_card_has_reference(const struct ds_card *card, unsigned subdevice, int reference)
+{
+    static const int flags[] = {SDF_GROUND, SDF_COMMON, SDF_DIFF, SDF_OTHER};
+
+    return ds_card_has_flag(card, subdevice, flags[reference]);
 }
 
 bool ds_card_is_ni_mio(const struct ds_card *card)
@@ -218,7 +244,8 @@ void ds_card_warn(struct ds_card *card, const char *format, ...)
     va_end(arguments);
 }
 
-bool ds_card_fail(const char *action, struct ds_error *error)
+bool ds_card_fail(struct ds_card *card, const char *action, struct ds_error *error)
 {
+    card->unavailable = true;
     return DS_FAIL(error, "cannot %s: %s", action, comedi_strerror(comedi_errno()));
 }

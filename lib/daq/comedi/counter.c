@@ -29,40 +29,56 @@ static bool start_encoder(const struct ds_pin *pin, struct ds_error *error)
     unsigned mode = modes[encoder->mode] | NI_GPCT_COUNTING_DIRECTION_HW_UP_DOWN_BITS;
 
     if (comedi_reset(handle, pin->subdevice) < 0)
-        return ds_card_fail("reset the counter", error);
+        return ds_card_fail(pin->card, "reset the counter", error);
     for (unsigned gate = 0; gate < 2; gate++) {
         if (comedi_set_gate_source(handle, pin->subdevice, 0, gate, NI_GPCT_DISABLED_GATE_SELECT) <
             0)
-            return ds_card_fail("switch off the counter's gates", error);
+            return ds_card_fail(pin->card, "switch off the counter's gates", error);
     }
     if (!route(pin, NI_GPCT_SOURCE_ENCODER_A, (unsigned)NI_GPCT_PFI_OTHER_SELECT(encoder->a)) ||
         !route(pin, NI_GPCT_SOURCE_ENCODER_B, (unsigned)NI_GPCT_PFI_OTHER_SELECT(encoder->b)) ||
         !route(pin, NI_GPCT_SOURCE_ENCODER_Z, NI_GPCT_DISABLED_OTHER_SELECT))
-        return ds_card_fail("route the encoder's phases", error);
+        return ds_card_fail(pin->card, "route the encoder's phases", error);
     if (comedi_set_counter_mode(handle, pin->subdevice, 0, mode) < 0)
-        return ds_card_fail("set the counter's mode", error);
+        return ds_card_fail(pin->card, "set the counter's mode", error);
     return comedi_arm(handle, pin->subdevice, NI_GPCT_ARM_IMMEDIATE) >= 0 ||
-           ds_card_fail("arm the counter", error);
+           ds_card_fail(pin->card, "arm the counter", error);
 }
 
 static bool prepare(struct ds_pin *pin, struct ds_error *error)
 {
+    /* Setting the counter up may clear it. */
+    ds_pin_transfer(pin, INSN_READ);
+    pin->found_code = pin->code;
+
     if (pin->wire.encoder.routed && !start_encoder(pin, error))
         return false;
     if (!ds_pin_transfer(pin, INSN_READ))
-        return ds_card_fail("read the counter", error);
+        return ds_card_fail(pin->card, "read the counter", error);
 
     pin->previous_code = pin->code;
+    if (!pin->wire.encoder.routed)
+        pin->found_code = pin->code;
     return true;
 }
 
 /* Between two reads, the counter went the shorter way round. */
-static double decode(struct ds_pin *pin)
+static int64_t counts_between(const struct ds_pin *pin, lsampl_t from, lsampl_t to)
 {
     int64_t modulus = (int64_t)pin->maxdata + 1;
-    int64_t forward = (((int64_t)pin->code - pin->previous_code) % modulus + modulus) % modulus;
+    int64_t forward = (((int64_t)to - from) % modulus + modulus) % modulus;
 
-    pin->count += 2 * forward < modulus ? forward : forward - modulus;
+    return 2 * forward < modulus ? forward : forward - modulus;
+}
+
+void ds_counter_resume(struct ds_pin *pin, lsampl_t code, int64_t count)
+{
+    pin->count = count + counts_between(pin, code, pin->found_code);
+}
+
+static double decode(struct ds_pin *pin)
+{
+    pin->count += counts_between(pin, pin->previous_code, pin->code);
     pin->previous_code = pin->code;
     return pin->wire.scale * ((double)pin->count - pin->wire.offset);
 }

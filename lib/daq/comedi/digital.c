@@ -37,7 +37,7 @@ static bool set_direction(const struct ds_pin *pin, unsigned direction, struct d
 {
     return !is_two_way(pin) || has_direction(pin, direction) ||
            comedi_dio_config(pin->card->handle, pin->subdevice, pin->chanspec, direction) >= 0 ||
-           ds_card_fail("set the line's direction", error);
+           ds_card_fail(pin->card, "set the line's direction", error);
 }
 
 /* An NI card's PFI lines carry timing signals unless told otherwise. */
@@ -47,7 +47,7 @@ static bool route(const struct ds_pin *pin, struct ds_error *error)
         return true;
     return comedi_set_routing(pin->card->handle, pin->subdevice, pin->chanspec,
                               NI_PFI_OUTPUT_PFI_DO) >= 0 ||
-           ds_card_fail("route the line as a plain output", error);
+           ds_card_fail(pin->card, "route the line as a plain output", error);
 }
 
 bool ds_digital_drive(struct ds_pin *pin, double value, struct ds_error *error)
@@ -57,7 +57,7 @@ bool ds_digital_drive(struct ds_pin *pin, double value, struct ds_error *error)
     ds_pin_transfer(pin, INSN_WRITE);
 
     return route(pin, error) && set_direction(pin, COMEDI_OUTPUT, error) &&
-           (ds_pin_transfer(pin, INSN_WRITE) || ds_card_fail("write the line", error));
+           (ds_pin_transfer(pin, INSN_WRITE) || ds_card_fail(pin->card, "write the line", error));
 }
 
 bool ds_digital_check_input(const struct ds_pin *pin, struct ds_error *error)
@@ -77,7 +77,7 @@ static bool prepare(struct ds_pin *pin, struct ds_error *error)
 
     double present = read_back(pin);
 
-    return isnan(present) ? ds_card_fail("read the line", error)
+    return isnan(present) ? ds_card_fail(pin->card, "read the line", error)
                           : ds_digital_drive(pin, present, error);
 }
 

@@ -41,6 +41,7 @@ struct ds_pin {
     /* Counter. */
     lsampl_t previous_code;
     int64_t count;
+    lsampl_t found_code; /* as the counter stood before it was set up */
 };
 
 extern const struct ds_pin_ops ds_analog_ops, ds_digital_ops, ds_counter_ops;
@@ -48,6 +49,10 @@ extern const struct ds_pin_ops ds_analog_ops, ds_digital_ops, ds_counter_ops;
 /* Changes nothing on the card. */
 bool ds_pin_bind(struct ds_pin *pin, struct ds_card *card, const struct ds_wire *wire,
                  struct ds_error *error);
+
+/* Only plain inputs may share a channel. */
+bool ds_pin_check_apart(const struct ds_pin *pin, const struct ds_pin *other,
+                        struct ds_error *error);
 
 /* Puts the wire's name and its device before the message, and returns false. */
 bool ds_pin_blame(const struct ds_pin *pin, struct ds_error *error);
@@ -64,6 +69,12 @@ bool ds_analog_check_limits(const struct ds_pin *pin, const struct ds_limits *li
 
 /* Makes a digital line an output that has this value from the first instant. */
 bool ds_digital_drive(struct ds_pin *pin, double value, struct ds_error *error);
+
+/* Waits for a brake to grip, or for a step of a ramp. */
+void ds_pin_wait(double seconds);
+
+/* Goes on from the count at which an earlier opening left the same counter. */
+void ds_counter_resume(struct ds_pin *pin, lsampl_t code, int64_t count);
 
 /* Whether a line is still an input, now that the outputs beside it are set up. */
 bool ds_digital_check_input(const struct ds_pin *pin, struct ds_error *error);

@@ -16,8 +16,8 @@ static bool check_beside(struct ds_pin *pin, const struct ds_pin *other, struct 
 
     if (other->card != pin->card || other->subdevice != pin->subdevice)
         return true;
-    if (other->wire.channel == wire->channel && (wire->output || wire->encoder.routed))
-        return DS_FAIL(error, "%s has this channel already", other->wire.signal.name);
+    if (!ds_pin_check_apart(pin, other, error))
+        return false;
 
     if (!wire->output && pin->card->calibration &&
         CR_RANGE(pin->chanspec) != CR_RANGE(other->chanspec) &&
@@ -37,7 +37,7 @@ static bool add_pin(struct ds_rack *rack, const struct ds_bench *bench, const st
     struct ds_pin *pin = &rack->pins[rack->pin_count];
 
     if (!card->handle && (!ds_card_open(card, ds_bench_device(bench, wire->device), error) ||
-                          !ds_card_load_calibration(card, error)))
+                          !ds_card_reserve(card, error) || !ds_card_load_calibration(card, error)))
         return false;
 
     if (!ds_pin_bind(pin, card, wire, error) || !ds_card_claim(card, pin->subdevice, error) ||
@@ -65,6 +65,13 @@ static bool add_pins(struct ds_rack *rack, const struct ds_daq_request *request,
             return false;
     }
 
+    rack->stops = &rack->pins[rack->pin_count];
+    rack->stop_count = ds_bench_stop_count(bench);
+    for (size_t i = 0; i < rack->stop_count; i++) {
+        if (!add_pin(rack, bench, ds_bench_stop(bench, i), NULL, error))
+            return false;
+    }
+
     rack->outputs = &rack->pins[rack->pin_count];
     rack->output_count = request->outputs.count;
     for (size_t i = 0; i < rack->output_count; i++) {
@@ -73,11 +80,31 @@ static bool add_pins(struct ds_rack *rack, const struct ds_daq_request *request,
                      error))
             return false;
     }
+    return true;
+}
 
-    if (!ds_bench_enable(bench))
-        return true;
-    rack->enable = &rack->pins[rack->pin_count];
-    return add_pin(rack, bench, ds_bench_enable(bench), NULL, error);
+static bool add_lines(struct ds_rack *rack, const struct ds_bench *bench, struct ds_error *error)
+{
+    for (enum ds_line_role role = 0; role < DS_LINE_ROLES; role++) {
+        const struct ds_wire *wire = ds_bench_line(bench, role);
+
+        rack->lines[role] = wire ? &rack->pins[rack->pin_count] : NULL;
+        if (wire && !add_pin(rack, bench, wire, NULL, error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_heartbeat(const struct ds_daq_request *request, struct ds_error *error)
+{
+    double period = ds_bench_heartbeat_period(request->bench);
+
+    if (period > 0 && period < 2 * request->period * (1 - 1e-9))
+        return DS_FAIL(error,
+                       "the bench's heartbeat has a period of %g ms, which is under two ticks; "
+                       "raise loop.rate to %g Hz",
+                       period * 1e3, 2 / period);
+    return true;
 }
 
 static bool check_settling(const struct ds_rack *rack, double period, struct ds_error *error)
@@ -94,16 +121,38 @@ static bool check_settling(const struct ds_rack *rack, double period, struct ds_
     return true;
 }
 
-static bool disable(struct ds_rack *rack, struct ds_error *error)
+/* A drive that a dead daemon left on may be holding a load. */
+static double time_to_grip(const struct ds_rack *rack)
 {
-    return !rack->enable || ds_digital_drive(rack->enable, 0, error) ||
-           ds_pin_blame(rack->enable, error);
+    struct ds_pin *enable = rack->lines[DS_LINE_ENABLE];
+    const struct ds_pin *brake = rack->lines[DS_LINE_BRAKE];
+
+    return brake && enable && enable->ops->read_back(enable) != 0 ? brake->wire.time : 0;
 }
 
-static bool prepare_pins(struct ds_rack *rack, struct ds_error *error)
+/* Goes on past a line that fails, and reports the first. */
+static bool lower_lines(struct ds_rack *rack, double grip, struct ds_error *error)
 {
-    for (struct ds_pin *pin = rack->pins; pin < rack->pins + rack->pin_count; pin++) {
-        if (pin != rack->enable && !pin->ops->prepare(pin, error))
+    struct ds_error later;
+    bool lowered = true;
+
+    for (enum ds_line_role role = 0; role < DS_LINE_ROLES; role++) {
+        struct ds_pin *line = rack->lines[role];
+        struct ds_error *report = lowered ? error : &later;
+
+        if (role == DS_LINE_ENABLE && grip > 0)
+            ds_pin_wait(grip);
+        if (line && !ds_digital_drive(line, 0, report))
+            lowered = ds_pin_blame(line, report);
+    }
+    return lowered;
+}
+
+/* Counters come last, so that an opening which fails leaves them counting as they were. */
+static bool prepare_pins(struct ds_rack *rack, bool counters, struct ds_error *error)
+{
+    for (struct ds_pin *pin = rack->pins; pin < rack->outputs + rack->output_count; pin++) {
+        if ((pin->wire.type == DS_WIRE_COUNTER) == counters && !pin->ops->prepare(pin, error))
             return ds_pin_blame(pin, error);
     }
     return true;
@@ -112,10 +161,10 @@ static bool prepare_pins(struct ds_rack *rack, struct ds_error *error)
 /* On some cards, setting one line's direction changes its neighbours' directions and levels. */
 static bool recheck_lines(struct ds_rack *rack, struct ds_error *error)
 {
-    if (!disable(rack, error))
+    if (!lower_lines(rack, 0, error))
         return false;
 
-    for (struct ds_pin *pin = rack->inputs; pin < rack->inputs + rack->input_count; pin++) {
+    for (struct ds_pin *pin = rack->inputs; pin < rack->outputs; pin++) {
         if (pin->wire.type == DS_WIRE_DIGITAL && !ds_digital_check_input(pin, error)) {
             struct ds_error ignored;
 
@@ -133,8 +182,19 @@ bool ds_rack_open(struct ds_rack *rack, const struct ds_daq_request *request,
     if (!request->bench)
         return DS_FAIL(error, "the comedi back end needs a bench file; give daq.bench");
 
-    return add_pins(rack, request, error) && check_settling(rack, request->period, error) &&
-           disable(rack, error) && prepare_pins(rack, error) && recheck_lines(rack, error);
+    return add_pins(rack, request, error) && add_lines(rack, request->bench, error) &&
+           check_settling(rack, request->period, error) && check_heartbeat(request, error) &&
+           lower_lines(rack, time_to_grip(rack), error) && prepare_pins(rack, false, error) &&
+           recheck_lines(rack, error) && prepare_pins(rack, true, error);
+}
+
+bool ds_rack_is_unfit(const struct ds_rack *rack)
+{
+    for (size_t i = 0; i < DS_MAX_DEVICES; i++) {
+        if (rack->cards[i].unavailable)
+            return false;
+    }
+    return true;
 }
 
 void ds_rack_close(struct ds_rack *rack)

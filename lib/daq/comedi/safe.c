@@ -1,13 +1,11 @@
-/* Makes a bench safe with no daemon running. It goes on past every failure, and takes no lock. */
-#include <errno.h>
+/* Makes a bench safe with no daemon running. It goes on past every failure. */
 #include <math.h>
-#include <time.h>
 
 #include "daq/comedi/comedi.h"
 #include "daq/comedi/pin.h"
 
 /* Every step waits at least this long, so a late one never speeds a ramp up. */
-#define STEP_NS 1000000
+#define STEP 1e-3 /* s */
 
 struct ramp {
     struct ds_pin pin;
@@ -37,15 +35,29 @@ static void blame(struct job *job, const struct ds_pin *pin, struct ds_error *er
     note(job, error);
 }
 
+/* A card that a live daemon holds is left to it: two writers would make its outputs jump. */
+static void open_card(struct job *job, size_t device)
+{
+    struct ds_card *card = &job->cards[device];
+    struct ds_error error;
+
+    if (!ds_card_open(card, ds_bench_device(job->bench, device), &error) ||
+        !ds_card_reserve(card, &error)) {
+        ds_card_close(card);
+        note(job, &error);
+    } else if (!ds_card_load_calibration(card, &error)) {
+        /* Without its calibration, an output still comes close to its safe value. */
+        note(job, &error);
+    }
+}
+
 static bool bind_pin(struct job *job, struct ds_pin *pin, const struct ds_wire *wire)
 {
     struct ds_card *card = &job->cards[wire->device];
     struct ds_error error;
 
-    /* Without its calibration, an output still comes close to its safe value. */
-    if (!card->handle && (!ds_card_open(card, ds_bench_device(job->bench, wire->device), &error) ||
-                          !ds_card_load_calibration(card, &error)))
-        note(job, &error);
+    if (!card->handle)
+        open_card(job, wire->device);
     if (!card->handle)
         return false;
     if (ds_pin_bind(pin, card, wire, &error))
@@ -55,12 +67,13 @@ static bool bind_pin(struct job *job, struct ds_pin *pin, const struct ds_wire *
     return false;
 }
 
+/* `wire` may be NULL. */
 static void drive_line(struct job *job, const struct ds_wire *wire, double value)
 {
     struct ds_pin pin;
     struct ds_error error;
 
-    if (bind_pin(job, &pin, wire) && !ds_digital_drive(&pin, value, &error))
+    if (wire && bind_pin(job, &pin, wire) && !ds_digital_drive(&pin, value, &error))
         blame(job, &pin, &error);
 }
 
@@ -99,14 +112,14 @@ static void step(struct job *job, struct ramp *ramp)
     struct ds_pin *pin = &ramp->pin;
     struct ds_error error;
 
-    ramp->value = ds_limits_safe_step(ramp->limits, ramp->value, STEP_NS * 1e-9);
+    ramp->value = ds_limits_safe_step(ramp->limits, ramp->value, STEP);
     ramp->moving = !ds_limits_is_safe(ramp->limits, ramp->value);
     pin->code = pin->ops->encode(pin, ramp->value);
     if (ds_pin_transfer(pin, INSN_WRITE))
         return;
 
     ramp->moving = false;
-    ds_card_fail("write it", &error);
+    ds_card_fail(pin->card, "write it", &error);
     blame(job, pin, &error);
 }
 
@@ -123,24 +136,20 @@ static bool step_all(struct job *job)
     return moving;
 }
 
-static void wait_a_step(void)
-{
-    struct timespec left = {.tv_nsec = STEP_NS};
-
-    while (nanosleep(&left, &left) != 0 && errno == EINTR)
-        continue;
-}
-
 bool ds_comedi_make_safe(const struct ds_bench *bench, struct ds_error *error)
 {
     struct job job = {.bench = bench, .first_error = error};
 
+    /* A brake that is found set may have been set only just, so the wait is always due. */
+    drive_line(&job, ds_bench_line(bench, DS_LINE_BRAKE), 0);
+    drive_line(&job, ds_bench_line(bench, DS_LINE_HEARTBEAT), 0);
+    ds_pin_wait(ds_bench_brake_delay(bench));
+
     for (size_t i = 0; i < ds_bench_outputs(bench)->count; i++)
         begin_output(&job, i);
     while (step_all(&job))
-        wait_a_step();
-    if (ds_bench_enable(bench))
-        drive_line(&job, ds_bench_enable(bench), 0);
+        ds_pin_wait(STEP);
+    drive_line(&job, ds_bench_line(bench, DS_LINE_ENABLE), 0);
 
     for (size_t i = 0; i < DS_MAX_DEVICES; i++)
         ds_card_close(&job.cards[i]);

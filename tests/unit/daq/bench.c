@@ -118,6 +118,22 @@ SCENARIO(an_output_has_its_channel_to_itself)
            "a has this channel already");
 }
 
+SCENARIO(a_safety_line_states_its_level_and_has_its_channel_to_itself)
+{
+    refuse(HEAD "stops: {door: {channel: 1}}", "stops.door.closed: missing; give one of high, low");
+    refuse(HEAD "brake: {channel: 1, delay: 0.1 s}", "brake.released: missing");
+    refuse(HEAD "brake: {channel: 1, released: high}", "brake.delay: missing");
+    refuse(HEAD "brake: {channel: 1, released: high, delay: 2 s}", "out of range");
+    refuse(HEAD "heartbeat: {channel: 1, period: 0 s}", "heartbeat.period");
+    refuse(HEAD "stops: {a: {channel: 1, closed: high}, b: {channel: 1, closed: high}}",
+           "a has this channel already");
+    refuse(HEAD "stops: {a: {subdevice: 2, channel: 1, closed: high}}\n"
+                "heartbeat: {subdevice: 2, channel: 1}",
+           "a has this channel already");
+    refuse(HEAD "enable: {channel: 1, active: high}\nbrake: {channel: 1, released: high, delay: 0}",
+           "enable has this channel already");
+}
+
 SCENARIO(too_many_channels_are_refused)
 {
     char text[8192] = HEAD "inputs:\n";
@@ -142,6 +158,9 @@ SCENARIO(the_reference_covers_every_section)
     assert_contains(keys, " inputs.NAME.encoder.mode ");
     assert_contains(keys, " outputs.NAME.safe.slew ");
     assert_contains(keys, " enable.active ");
+    assert_contains(keys, " stops.NAME.closed ");
+    assert_contains(keys, " brake.delay ");
+    assert_contains(keys, " heartbeat.period ");
 }
 
 int main(void)
@@ -154,6 +173,7 @@ int main(void)
         cmocka_unit_test(keys_must_suit_the_type),
         cmocka_unit_test(devices_are_named_once_and_by_full_path),
         cmocka_unit_test(an_output_has_its_channel_to_itself),
+        cmocka_unit_test(a_safety_line_states_its_level_and_has_its_channel_to_itself),
         cmocka_unit_test(too_many_channels_are_refused),
         cmocka_unit_test(the_reference_covers_every_section),
     };

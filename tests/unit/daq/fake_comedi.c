@@ -1,16 +1,10 @@
 #include "tests/unit/daq/fake_comedi.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #define MILLION 1000000
 #define BIPOLAR(volts)                                                                             \
@@ -20,9 +14,6 @@
 #define BOTH_WAYS (SDF_READABLE | SDF_WRITABLE)
 
 struct fake fake;
-
-/* An empty file stands for each device. */
-static int device_files[FAKE_CARDS];
 
 static struct fake_subdevice plain(unsigned type, unsigned flags, unsigned channels,
                                    lsampl_t maxdata)
@@ -293,68 +284,15 @@ static int answer(struct fake_card *card, unsigned request, void *argument)
     }
 }
 
-static struct fake_card *card_of(int file)
+int fake_ioctl(struct fake_card *card, unsigned request, void *argument)
 {
-    struct stat asked;
-    struct stat device;
+    int cause = card->unplugged ? ENODEV : answer(card, request, argument);
 
-    for (int i = 0; i < FAKE_CARDS && fstat(file, &asked) == 0; i++) {
-        if (device_files[i] && fstat(device_files[i], &device) == 0 &&
-            asked.st_dev == device.st_dev && asked.st_ino == device.st_ino)
-            return &fake.cards[i];
-    }
-    return NULL;
-}
-
-/* These three take the place of the libraries' own. */
-
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
-int ioctl(int file, unsigned long request, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, request);
-    void *argument = va_arg(arguments, void *);
-    va_end(arguments);
-
-    struct fake_card *card = card_of(file);
-
-    if (!card)
-        return (int)syscall(SYS_ioctl, file, request, argument);
-
-    int cause = card->unplugged ? ENODEV : answer(card, (unsigned)request, argument);
-
-    card->file = file;
     if (cause) {
         errno = cause;
         return -1;
     }
-    if ((unsigned)request == COMEDI_INSNLIST)
+    if (request == COMEDI_INSNLIST)
         return (int)((comedi_insnlist *)argument)->n_insns;
-    return (unsigned)request == COMEDI_INSN ? (int)((comedi_insn *)argument)->n : 0;
-}
-
-comedi_t *comedi_open(const char *fn)
-{
-    comedi_t *(*real_open)(const char *) = dlsym(RTLD_NEXT, "comedi_open");
-    char path[32];
-
-    for (int i = 0; i < FAKE_CARDS; i++) {
-        snprintf(path, sizeof path, "/dev/comedi%d", i);
-        if (strcmp(path, fn) != 0 || !fake.cards[i].driver)
-            continue;
-
-        if (!device_files[i])
-            device_files[i] = memfd_create("card", MFD_CLOEXEC);
-        snprintf(path, sizeof path, "/proc/self/fd/%d", device_files[i]);
-        return real_open(path);
-    }
-    errno = ENOENT;
-    return NULL;
-}
-
-char *comedi_get_default_calibration_path(comedi_t *dev)
-{
-    (void)dev;
-    return strdup(fake.default_calibration);
+    return request == COMEDI_INSN ? (int)((comedi_insn *)argument)->n : 0;
 }

@@ -72,6 +72,9 @@ extern struct fake fake;
 /* /dev/comedi0 is an NI PCI-6221, just powered up. /dev/comedi1 is a plain 12-bit card. */
 void fake_reset(void);
 
+/* Answers a call to the kernel, and sets errno if that gives -1. */
+int fake_ioctl(struct fake_card *card, unsigned request, void *argument);
+
 /* Empties the journal and the counts of calls. */
 void fake_forget(void);
 
