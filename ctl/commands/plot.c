@@ -5,6 +5,7 @@
 #include "ctl/options.h"
 #include "ctl/output.h"
 #include "ctl/plot/run_plot.h"
+#include "ctl/plot/stamp.h"
 #include "rpc/json.h"
 
 static json_t *describe(const struct ds_run_plot_result *plot)
@@ -62,7 +63,8 @@ const struct ds_command ds_command_plot = {
                                      "wildcards. Default: the main ones."},
         {&ds_option_from, .help = "Begin this long after the run's first row."},
         {&ds_option_to, .help = "End this long after the run's first row."},
-        {&ds_option_title, .help = "The title; empty for none. Default: the run's name."}),
+        {&ds_option_title, .help = "The title; empty for none. Default: the run's name."},
+        DS_FOOTER_USE),
     .examples = DS_TEXTS("dsctl plot runs/decay",
                          "dsctl plot runs/decay --signals model.x1 --to 2s --out decay.pdf"),
     .run = run,

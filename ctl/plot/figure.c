@@ -119,7 +119,7 @@ static void draw_notes(struct canvas *canvas)
             ds_text_format(text, sizeof text, "%zu: %s", i + 1, marker->label);
         draw_text(canvas, ds_label_fit(text, DS_FONT_SMALL, column_width - DS_LAYOUT_EDGE),
                   layout->left + (i < lines ? 0 : column_width),
-                  DS_LAYOUT_EDGE +
+                  layout->foot + DS_LAYOUT_EDGE +
                       DS_LAYOUT_LINE * ((double)(i < lines ? lines - i : 2 * lines - i) - 0.7),
                   DS_FONT_SMALL, "left", tones[overflows ? DS_TONE_PLAIN : marker->tone].text);
     }
@@ -290,22 +290,24 @@ bool ds_figure_check_path(const char *path, struct ds_error *error)
     return ds_picture_format_of(path, error);
 }
 
-bool ds_figure_save(const struct ds_figure *figure, const char *path, struct ds_error *error)
+static bool compose(struct canvas *canvas, const struct ds_picture_format *format, bool footed,
+                    struct ds_error *error)
 {
-    const struct ds_picture_format *format = ds_picture_format_of(path, error);
-    struct canvas canvas = {.figure = figure};
+    const struct ds_figure *figure = canvas->figure;
+    struct ds_stamp stamp;
 
-    if (!format)
-        return false;
     if (figure->panel_count < 1 || figure->panel_count > DS_FIGURE_MAX_PANELS)
         return DS_FAIL(error, "a figure has 1 to %d panels, not %zu; choose fewer signals",
                        DS_FIGURE_MAX_PANELS, figure->panel_count);
 
-    ds_layout_make(&canvas.layout, figure);
-    if (!ds_script_begin(&canvas.script, format, DS_LAYOUT_WIDTH, canvas.layout.height, error))
+    ds_stamp_make(&stamp, figure->source);
+    stamp.line_count = footed ? stamp.line_count : 0;
+    canvas->layout.foot = ds_footer_height(&stamp);
+    ds_layout_make(&canvas->layout, figure);
+    if (!ds_script_begin(&canvas->script, format, DS_LAYOUT_WIDTH, canvas->layout.height, error))
         return false;
 
-    ds_script_add(&canvas.script,
+    ds_script_add(&canvas->script,
                   "set minussign\nunset key\nset clip two\n"
                   "set border linewidth 0.5\n"
                   "set tics out nomirror scale 0.5,0.25\n"
@@ -313,10 +315,30 @@ bool ds_figure_save(const struct ds_figure *figure, const char *path, struct ds_
                   "set grid ytics back linetype 1 linecolor '#e4e4e4' linewidth 0.3 "
                   "dashtype solid\n"
                   "set multiplot\n");
-    draw_surroundings(&canvas);
-    draw_band_key(&canvas);
-    for (size_t i = 0; i < figure->panel_count; i++)
-        draw_panel(&canvas, i);
-    ds_script_add(&canvas.script, "unset multiplot\n");
-    return ds_script_run(&canvas.script, path, error);
+    draw_surroundings(canvas);
+    draw_band_key(canvas);
+    for (size_t i = 0; i < figure->panel_count; i++) {
+        if (i + 1 == figure->panel_count)
+            ds_script_stamp(&canvas->script, &stamp, canvas->layout.height);
+        draw_panel(canvas, i);
+    }
+    ds_script_add(&canvas->script, "unset multiplot\n");
+    return true;
+}
+
+bool ds_figure_save(const struct ds_figure *figure, const char *path, struct ds_error *error)
+{
+    const struct ds_picture_format *format = ds_picture_format_of(path, error);
+    struct canvas canvas = {.figure = figure};
+
+    return format && compose(&canvas, format, true, error) &&
+           ds_script_run(&canvas.script, path, error);
+}
+
+bool ds_figure_embed(const struct ds_figure *figure, FILE *out, struct ds_error *error)
+{
+    struct canvas canvas = {.figure = figure};
+
+    return compose(&canvas, ds_picture_format_of(".svg", error), false, error) &&
+           ds_script_render(&canvas.script, out, error);
 }

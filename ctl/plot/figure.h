@@ -6,6 +6,7 @@
 #define DS_CTL_PLOT_FIGURE_H
 
 #include <stddef.h>
+#include <stdio.h>
 
 #include "base/error.h"
 
@@ -93,6 +94,7 @@ struct ds_figure {
     size_t band_count;
     const struct ds_look *const *looks; /* for each panel, one a series; or NULL */
     bool tall;                          /* the first panel is a map, and gets more height */
+    const char *source;                 /* for the stamp: the run, if it shows one; or NULL */
 };
 
 /* Whether the path ends in .png, .svg or .pdf. For refusing before any long work. */
@@ -100,5 +102,8 @@ bool ds_figure_check_path(const char *path, struct ds_error *error);
 
 /* Replaces a file of that name, but only once the new one is whole. */
 bool ds_figure_save(const struct ds_figure *figure, const char *path, struct ds_error *error);
+
+/* Writes it as SVG without a footer, for a page that tells where it came from. */
+bool ds_figure_embed(const struct ds_figure *figure, FILE *out, struct ds_error *error);
 
 #endif

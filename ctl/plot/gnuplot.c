@@ -3,17 +3,17 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/sendfile.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "convert/draft.h"
+#include "ctl/plot/layout.h"
 
 #define FONT "DejaVu Sans"
 
@@ -24,13 +24,15 @@ struct ds_picture_format {
     const char *options; /* make its fonts and lines come out in points */
     const char *ending;  /* is among the last bytes of a whole file */
     bool is_xml;
+    void (*stamp)(const struct ds_stamp *stamp, const char *bytes, size_t size, FILE *out);
 };
 
 static const struct ds_picture_format formats[] = {
     {".png", "pngcairo", 300.0 / 72,
-     "fontscale 3.125 linewidth 4.167 pointscale 4.167 dashlength 2", "IEND", false},
-    {".svg", "svg", 1, "dynamic dashlength 1", "</svg>", true},
-    {".pdf", "pdfcairo", 1.0 / 72, "fontscale 0.75 linewidth 2 dashlength 1.7", "%%EOF", false},
+     "fontscale 3.125 linewidth 4.167 pointscale 4.167 dashlength 2", "IEND", false, ds_stamp_png},
+    {".svg", "svg", 1, "dynamic dashlength 1", "</svg>", true, ds_stamp_svg},
+    {".pdf", "pdfcairo", 1.0 / 72, "fontscale 0.75 linewidth 2 dashlength 1.7", "%%EOF", false,
+     ds_stamp_pdf},
 };
 
 const struct ds_picture_format *ds_picture_format_of(const char *path, struct ds_error *error)
@@ -54,6 +56,7 @@ bool ds_script_begin(struct ds_script *script, const struct ds_picture_format *f
     if (!script->stream)
         return DS_FAIL(error, "out of memory");
 
+    ds_stamp_make(&script->stamp, NULL);
     ds_script_add(script, "set encoding utf8\n");
     ds_script_add(script,
                   "set terminal %s size %g,%g noenhanced font '" FONT ",8' background 'white' "
@@ -87,6 +90,18 @@ void ds_script_quote(struct ds_script *script, const char *text)
             fprintf(script->stream, "\\0%03o", *at);
     }
     fputc('"', script->stream);
+}
+
+void ds_script_stamp(struct ds_script *script, const struct ds_stamp *stamp, double height)
+{
+    script->stamp = *stamp;
+    for (size_t i = 0; i < stamp->line_count; i++) {
+        ds_script_add(script, "set label ");
+        ds_script_quote(script, stamp->lines[i].text);
+        ds_script_add(script, " at screen %.6f,%.6f left font ',%d' textcolor '#707070' front\n",
+                      DS_LAYOUT_EDGE / DS_LAYOUT_WIDTH,
+                      DS_FOOTER_LINE * (double)(stamp->line_count - i) / height, DS_FOOTER_FONT);
+    }
 }
 
 /* Gives an errno, or 0. */
@@ -197,40 +212,21 @@ static bool draw(const struct ds_script *script, int picture, int messages, stru
            explain_failure(messages, status, error);
 }
 
-static bool copy(int from, int to)
+static bool copy_stamped(const struct ds_script *script, int picture, FILE *out,
+                         struct ds_error *error)
 {
-    off_t size = lseek(from, 0, SEEK_END);
+    size_t size = (size_t)lseek(picture, 0, SEEK_END);
+    char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, picture, 0);
 
-    for (off_t offset = 0; offset < size;) {
-        if (sendfile(to, from, &offset, (size_t)(size - offset)) <= 0)
-            return false;
-    }
-    return fsync(to) == 0;
+    if (bytes == MAP_FAILED)
+        return DS_FAIL(error, "out of memory");
+
+    script->format->stamp(&script->stamp, bytes, size, out);
+    munmap(bytes, size);
+    return true;
 }
 
-/* gnuplot does not notice a full disk, so the picture is drawn in memory and written here. */
-static bool install(int picture, const char *path, struct ds_error *error)
-{
-    const char *slash = strrchr(path, '/');
-    char draft[PATH_MAX];
-
-    if (!ds_text_format(draft, sizeof draft, "%.*s.plot-%d.part",
-                        slash ? (int)(slash - path + 1) : 0, path, (int)getpid()))
-        return DS_FAIL(error, "cannot write %s: %s", path, strerror(ENAMETOOLONG));
-
-    int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    bool written = fd >= 0 && copy(picture, fd) && rename(draft, path) == 0;
-
-    if (!written)
-        ds_error_set(error, "cannot write %s: %s", path, strerror(errno));
-    if (fd >= 0 && !written)
-        unlink(draft);
-    if (fd >= 0)
-        close(fd);
-    return written;
-}
-
-bool ds_script_run(struct ds_script *script, const char *path, struct ds_error *error)
+bool ds_script_render(struct ds_script *script, FILE *out, struct ds_error *error)
 {
     bool written = !ferror(script->stream);
 
@@ -241,12 +237,34 @@ bool ds_script_run(struct ds_script *script, const char *path, struct ds_error *
 
     int picture = memfd_create("picture", MFD_CLOEXEC);
     int messages = memfd_create("messages", MFD_CLOEXEC);
-    bool saved = draw(script, picture, messages, error) && install(picture, path, error);
+    bool drawn =
+        draw(script, picture, messages, error) && copy_stamped(script, picture, out, error);
 
     if (picture >= 0)
         close(picture);
     if (messages >= 0)
         close(messages);
     free(script->text);
+    return drawn;
+}
+
+/* gnuplot does not notice a full disk, so the picture is drawn in memory and written here. */
+bool ds_script_run(struct ds_script *script, const char *path, struct ds_error *error)
+{
+    char *bytes = NULL;
+    size_t size = 0;
+    FILE *memory = open_memstream(&bytes, &size);
+
+    if (!memory) {
+        fclose(script->stream);
+        free(script->text);
+        return DS_FAIL(error, "out of memory");
+    }
+
+    bool drawn = ds_script_render(script, memory, error);
+    bool kept = fclose(memory) == 0 || DS_FAIL(error, "out of memory");
+    bool saved = drawn && kept && ds_draft_save(path, bytes, size, true, error);
+
+    free(bytes);
     return saved;
 }

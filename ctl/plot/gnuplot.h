@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "ctl/plot/stamp.h"
 
 struct ds_picture_format;
 
@@ -20,6 +21,7 @@ struct ds_script {
     FILE *stream;
     char *text;
     size_t size;
+    struct ds_stamp stamp; /* for the metadata */
 };
 
 /* The script must stay in place until ds_script_run. */
@@ -32,6 +34,17 @@ void ds_script_add(struct ds_script *script, const char *format, ...)
 
 /* Adds text in UTF-8 as a string, in which nothing has a meaning to gnuplot or in the picture. */
 void ds_script_quote(struct ds_script *script, const char *text);
+
+/* Gives the picture that stamp, and draws its footer in the lowest ds_footer_height points. */
+void ds_script_stamp(struct ds_script *script, const struct ds_stamp *stamp, double height);
+
+static inline double ds_footer_height(const struct ds_stamp *stamp)
+{
+    return DS_FOOTER_LINE * (double)stamp->line_count;
+}
+
+/* Draws the picture into `out`, which is empty, and frees the script in any case. */
+bool ds_script_render(struct ds_script *script, FILE *out, struct ds_error *error);
 
 /* Draws the picture, puts it in place once it is whole, and frees the script in any case. */
 bool ds_script_run(struct ds_script *script, const char *path, struct ds_error *error);

@@ -10,7 +10,7 @@
 #define REPLACEMENT "\xef\xbf\xbd"
 
 /* The bytes of the character at `at`; or 0 unless it is UTF-8, and one that XML allows. */
-static size_t character_size(const unsigned char *at)
+static size_t decode(const unsigned char *at, unsigned *character)
 {
     static const unsigned least[] = {0, 0, 0x80, 0x800, 0x10000};
     size_t size = *at < 0x80 ? 1 : *at < 0xc0 ? 0 : *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
@@ -25,7 +25,44 @@ static size_t character_size(const unsigned char *at)
     bool surrogate = code >= 0xd800 && code <= 0xdfff;
     bool reserved = (code & 0xfffe) == 0xfffe || (code >= 0xfdd0 && code <= 0xfdef);
 
+    *character = code;
     return code < least[size] || code > 0x10ffff || surrogate || reserved ? 0 : size;
+}
+
+unsigned ds_label_next_character(const char **text)
+{
+    unsigned code = 0;
+    size_t size = decode((const unsigned char *)*text, &code);
+
+    *text += size ? size : 1;
+    return size ? code : 0xfffd;
+}
+
+/* Gives what is drawn for the first character, and moves on. */
+static const char *next_shown(const char **text, int *size)
+{
+    const char *start = *text;
+    unsigned code = ds_label_next_character(text);
+    bool control = code < ' ' || code == 0x7f;
+
+    *size = code == 0xfffd ? (int)strlen(REPLACEMENT) : (int)(*text - start);
+    return control ? " " : code == 0xfffd ? REPLACEMENT : start;
+}
+
+void ds_label_clean(char *out, size_t size, const char *text)
+{
+    size_t length = 0;
+
+    while (*text) {
+        int count;
+        const char *shown = next_shown(&text, &count);
+
+        if (length + (size_t)count >= size)
+            break;
+        memcpy(out + length, shown, (size_t)count);
+        length += (size_t)count;
+    }
+    out[length] = '\0';
 }
 
 /* In ems of DejaVu Sans, by the first byte. */
@@ -47,10 +84,9 @@ struct ds_label ds_label_fit(const char *text, double font_size, double room)
     struct ds_label label = {.text = ""};
     struct ds_label cut = {.text = ""};
 
-    for (const unsigned char *at = (const unsigned char *)text; *at;) {
-        size_t size = character_size(at);
-        bool control = *at < ' ' || *at == 0x7f;
-        const char *shown = control ? " " : size ? (const char *)at : REPLACEMENT;
+    while (*text) {
+        int size;
+        const char *shown = next_shown(&text, &size);
 
         if (label.width + font_size <= room &&
             strlen(label.text) + sizeof ELLIPSIS <= sizeof label.text)
@@ -58,12 +94,11 @@ struct ds_label ds_label_fit(const char *text, double font_size, double room)
 
         label.width += font_size * character_width((unsigned char)*shown);
         if (label.width > room ||
-            !ds_text_append(label.text, sizeof label.text, "%.*s", size ? (int)size : 3, shown)) {
+            !ds_text_append(label.text, sizeof label.text, "%.*s", size, shown)) {
             ds_text_append(cut.text, sizeof cut.text, ELLIPSIS);
             cut.width += font_size;
             return cut;
         }
-        at += size ? size : 1;
     }
     return label;
 }

@@ -141,7 +141,7 @@ void ds_layout_make(struct ds_layout *layout, const struct ds_figure *figure)
         lanes = 1;
     }
 
-    double level = DS_LAYOUT_EDGE + DS_LAYOUT_LINE * (double)layout->note_lines + X_AXIS_HEIGHT;
+    double level = layout->foot + DS_LAYOUT_EDGE + DS_LAYOUT_LINE * (double)layout->note_lines + X_AXIS_HEIGHT;
 
     for (size_t i = figure->panel_count; i-- > 0;) {
         layout->panels[i].bottom = level;

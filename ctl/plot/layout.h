@@ -30,6 +30,7 @@ struct ds_flag_label {
 };
 
 struct ds_layout {
+    double foot; /* is left free below all else; the caller sets it */
     double height;
     double left, right; /* of the panels */
     struct ds_scale x;

@@ -13,4 +13,5 @@ PLOT_SOURCES = \
 	ctl/plot/run_signals.c ctl/plot/run_signals.h \
 	ctl/plot/run_view.c ctl/plot/run_view.h \
 	ctl/plot/scale.c ctl/plot/scale.h \
-	ctl/plot/series.c ctl/plot/series.h
+	ctl/plot/series.c ctl/plot/series.h \
+	ctl/plot/stamp.c ctl/plot/stamp.h ctl/plot/stamp_formats.c

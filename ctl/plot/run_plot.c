@@ -117,6 +117,17 @@ static bool read_run(struct drawing *drawing, const struct ds_run_plot_request *
     return ds_run_events_read(&drawing->events, drawing->reader, drawing->view, error);
 }
 
+struct ds_run_source ds_run_source(const char *name, const struct ds_run_info *info)
+{
+    const char *start = json_string_value(json_object_get(info->metadata, "start"));
+    const char *file = json_string_value(json_object_get(info->metadata, "file"));
+    struct ds_run_source source;
+
+    ds_text_format(source.text, sizeof source.text, "run %s%s%s%s%s", name, start ? " of " : "",
+                   start ? start : "", file ? ", " : "", file ? file : "");
+    return source;
+}
+
 static bool draw(struct drawing *drawing, const char *title, const char *path,
                  struct ds_error *error)
 {
@@ -127,6 +138,7 @@ static bool draw(struct drawing *drawing, const char *title, const char *path,
     for (size_t i = 0; !drawing->events.trips_changed && i < drawing->panel_count; i++)
         add_limits(drawing, i);
 
+    struct ds_run_source source = ds_run_source(drawing->name, view->info);
     struct ds_figure figure = {
         .title = title ? title : drawing->name,
         .x = {.label = "time", .unit = "s", .min = view->from, .max = view->to, .unprefixed = true},
@@ -136,6 +148,7 @@ static bool draw(struct drawing *drawing, const char *title, const char *path,
         .marker_count = drawing->events.count,
         .bands = view->bands,
         .band_count = view->band_count,
+        .source = source.text,
     };
 
     return ds_figure_save(&figure, path, error);

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/rows.h"
+#include "record/reader.h"
 
 struct ds_run_plot_request {
     const char *run;     /* the folder */
@@ -23,6 +24,12 @@ struct ds_run_plot_result {
     size_t signal_count;
     struct ds_signal signals[DS_MAX_SIGNALS];
 };
+
+/* For a figure's `source`: "run kick of 2026-01-31T09:30:00.000Z, conf/arm.yaml". */
+struct ds_run_source {
+    char text[1024];
+};
+struct ds_run_source ds_run_source(const char *name, const struct ds_run_info *info);
 
 /* Replaces a picture of that name, but only once the new one is whole. */
 bool ds_run_plot(const struct ds_run_plot_request *request, struct ds_run_plot_result *result,

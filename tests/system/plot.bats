@@ -44,6 +44,23 @@ fake_gnuplot() {
     [[ $output == *'.png, .svg or .pdf'* && ! -e run.jpg ]]
 }
 
+@test "a figure carries its run and command, in the metadata even without its footer" {
+    local source='run format-1 of 2026-12-25T12:40:47.107Z, conf/arm-hybrid.yaml' format
+
+    ln -s "$SAMPLE" latest
+    dsctl plot latest --out run.svg
+    shows run.svg "dsctl plot latest --out run.svg  ·  $source  ·  dynsub $(dsctl --version | cut -d' ' -f2)"
+
+    for format in png pdf svg; do
+        dsctl plot latest --title "<κ's>" --no-footer --out "bare.$format"
+        run -0 env PYTHONUTF8=1 "$PYTHON" -m stamp "bare.$format"
+        [[ ${lines[1]} == "dsctl plot latest --title '<κ'\\''s>' --no-footer --out bare.$format" ]]
+        [[ ${lines[2]} == "$source" ]]
+    done
+    run -0 env PYTHONUTF8=1 "$PYTHON" -m picture texts bare.svg
+    [[ $output != *dsctl* ]]
+}
+
 @test "a time and signals can be chosen" {
     dsctl plot "$SAMPLE" --signals 'model.a,inputs.acc*' --from 100ms --to 0.3 --out run.svg --json |
         holds '.signals == ["model.a", "inputs.acceleration"] and .rows == 21 and .events == 0'
