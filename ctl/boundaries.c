@@ -11,6 +11,7 @@
 #define NEAREST_CELLS 48
 #define SWEEP_HALVINGS 18 /* so a window of a hundred-millionth of the range is found */
 #define NEAREST_HALVINGS 8
+#define GOLDEN_STEPS 28 /* a cell shrinks to a millionth */
 #define GAIN_REACH 1e6
 #define DELAY_REACH 3 /* periods of the slowest oscillation */
 
@@ -127,12 +128,14 @@ static void warn_of_conflict(const struct study *study, const struct boundary *l
 static void take_better(const struct study *study, double from, double to,
                         struct ds_best_damping *best)
 {
+    struct ds_damping_effort effort = {DS_DAMPING_MAX_CELLS, DS_DAMPING_MAX_VALLEYS, GOLDEN_STEPS,
+                                       &study->analysis->workers};
     struct ds_best_damping found;
     struct ds_error error;
 
     if (!(from < to))
         return;
-    if (!ds_line_best_damping(&study->line, from, to, &study->analysis->workers, &found, &error))
+    if (!ds_line_best_damping(&study->line, from, to, effort, &found, &error))
         warn(study, "no best value", &error);
     else if (found.abscissa < best->abscissa)
         *best = found;

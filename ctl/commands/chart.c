@@ -16,6 +16,7 @@ static const struct ds_option along = {"--along", "QUANTITY", DS_VALUE_CHOICE, .
                                        .choices = along_names};
 static const struct ds_option compare = {"--compare", "NAME=VALUE", DS_VALUE_TEXT, .repeats = true};
 static const struct ds_option boundary_csv = {"--boundary", "FILE", .kind = DS_VALUE_FILE};
+static const struct ds_option best = {.name = "--best"};
 
 struct job {
     struct ds_call *call;
@@ -80,6 +81,16 @@ static bool add_comparison(struct job *job, const char *text, struct ds_error *e
     return plot->charts[plot->count++] != NULL;
 }
 
+static bool read_points(struct job *job)
+{
+    const char *path = ds_call_text(job->call, &ds_plane_points);
+    const struct ds_setting *axes[2] = {job->spans[0].setting, job->spans[1].setting};
+    struct ds_error error;
+
+    return !path || ds_chart_points_read(path, axes, &job->plot.measured, &error) ||
+           ds_call_fail_error(job->call, &error);
+}
+
 static bool compute(struct job *job)
 {
     struct ds_call *call = job->call;
@@ -95,6 +106,9 @@ static bool compute(struct job *job)
         &job->analysis.subject, job->axes, every_form, &job->analysis.workers, &error);
     if (!job->plot.charts[0])
         return ds_call_fail_error(call, &error);
+
+    if (ds_call_has(call, &best))
+        ds_chart_find_best(&job->analysis.subject, &job->analysis.workers, job->plot.charts[0]);
 
     job->plot.sensor = sensor_in_use(job);
     for (const struct ds_argument *other = ds_call_next(call, &compare, NULL); other;
@@ -207,6 +221,17 @@ static json_t *describe_corners(const struct ds_chart *chart)
     return points;
 }
 
+static json_t *describe_points(const double *x, const double *y, size_t count)
+{
+    json_t *points = json_array();
+
+    for (size_t i = 0; i < count; i++) {
+        if (isfinite(x[i] + y[i]))
+            json_array_append_new(points, json_pack("{sf sf}", "x", x[i], "y", y[i]));
+    }
+    return points;
+}
+
 static json_t *describe_present(const struct job *job)
 {
     struct ds_error error;
@@ -232,10 +257,29 @@ static void add_warning(json_t *warnings, const char *label, const char *what,
         json_array_append_new(warnings, ds_json_text(text));
 }
 
+static size_t count_outside(const struct job *job)
+{
+    const struct ds_chart_points *points = &job->plot.measured;
+    size_t count = 0;
+
+    for (size_t i = 0; i < points->count; i++) {
+        bool outside = false;
+
+        for (int k = 0; k < 2; k++)
+            outside |= points->at[k][i] < job->spans[k].from || points->at[k][i] > job->spans[k].to;
+        count += outside;
+    }
+    return count;
+}
+
 static json_t *describe_warnings(const struct job *job)
 {
     json_t *warnings = json_array();
 
+    if (count_outside(job))
+        json_array_append_new(warnings,
+                              json_sprintf("the ranges leave out %zu of the %zu measured points",
+                                           count_outside(job), job->plot.measured.count));
     for (size_t i = 0; i < job->plot.count; i++) {
         const struct ds_chart *chart = job->plot.charts[i];
         const char *label = job->labels[i];
@@ -250,18 +294,23 @@ static json_t *describe_warnings(const struct job *job)
 static json_t *describe(const struct job *job)
 {
     const struct ds_chart *chart = job->plot.charts[0];
+    const struct ds_chart_points *measured = &job->plot.measured;
     json_t *nodes = json_object();
 
     for (enum ds_chart_state state = 0; state < DS_CHART_STATES; state++)
         json_object_set_new(nodes, ds_chart_state_name(state),
                             json_integer((json_int_t)chart->totals[state]));
-    return json_pack(
-        "{so so so sI so so so so so}", "x", describe_axis(&job->spans[0], chart->axes[0].count),
-        "y", describe_axis(&job->spans[1], chart->axes[1].count), "nodes", nodes, "verdicts",
-        (json_int_t)chart->verdicts, "refusal",
-        ds_json_text(*chart->refusal.message ? chart->refusal.message : NULL), "operating_point",
-        describe_present(job), "double_hopf", describe_corners(chart), "boundary",
-        describe_boundary(chart, job->plot.sensor), "warnings", describe_warnings(job));
+    return json_pack("{so so so sI so so so so so so so}", "x",
+                     describe_axis(&job->spans[0], chart->axes[0].count), "y",
+                     describe_axis(&job->spans[1], chart->axes[1].count), "nodes", nodes,
+                     "verdicts", (json_int_t)chart->verdicts, "refusal",
+                     ds_json_text(*chart->refusal.message ? chart->refusal.message : NULL),
+                     "operating_point", describe_present(job), "double_hopf",
+                     describe_corners(chart), "boundary",
+                     describe_boundary(chart, job->plot.sensor), "best",
+                     describe_points(chart->best.at[0], chart->best.at[1], chart->best.count),
+                     "points", describe_points(measured->at[0], measured->at[1], measured->count),
+                     "warnings", describe_warnings(job));
 }
 
 static json_t *run(struct ds_call *call)
@@ -275,13 +324,14 @@ static json_t *run(struct ds_call *call)
                                      &job.spans[0]) &&
                 ds_analysis_interval(call, &job.analysis, &ds_plane_and, &ds_plane_and_range,
                                      &job.spans[1]) &&
-                compute(&job) &&
+                read_points(&job) && compute(&job) &&
                 ds_plane_write(call, &ds_option_csv, print_grid, job.plot.charts[0]) &&
                 ds_plane_write(call, &boundary_csv, print_boundary, &job.plot) && draw(&job);
     json_t *result = done ? describe(&job) : NULL;
 
     for (size_t i = 0; i < job.plot.count; i++)
         ds_chart_destroy(job.plot.charts[i]);
+    ds_chart_points_release(&job.plot.measured);
     ds_analysis_close(&job.analysis);
     return result;
 }
@@ -369,7 +419,8 @@ const struct ds_command ds_command_chart = {
         "the test refuses are grey.",
     .result = "Gives x and y (the axes), nodes (their number in each state), verdicts, refusal, "
               "operating_point, double_hopf (each with x, y and two omega), boundary (each with x, "
-              "y, loop, kind, omega, type, delta and critical_cubic_gain), and warnings. Only "
+              "y, loop, kind, omega, type, delta and critical_cubic_gain), best and points (each "
+              "with x and y), and warnings. Only "
               "with --along or --boundary does every Hopf point have a delta and a critical gain.",
     .uses = DS_USES(
         DS_ANALYSIS_USES, {&ds_option_over, "The parameter on the horizontal axis.", true},
@@ -383,6 +434,11 @@ const struct ds_command ds_command_chart = {
         {&along, .help =
                      "Draw this quantity of the Hopf curves in a panel below: frequency, omega, "
                      "delta or critical_cubic_gain."},
+        {&best, .help = "Also draw the line of best damping: over the axis that is a gain, or else "
+                        "the vertical one."},
+        {&ds_plane_points,
+         .help =
+             "Lay measured points over it, from a CSV file whose header names the two parameters."},
         {&compare, .help = "Also draw the boundary with this value of a third parameter."}),
     .examples =
         DS_TEXTS("dsctl chart --over tau --range 0:1 --and kappa1 --and-range -1:1 --out map.png",

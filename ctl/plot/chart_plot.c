@@ -7,8 +7,9 @@
 
 #define MAX_PANELS (1 + DS_ALONGS)
 #define MAX_SERIES 64
-#define WIDE_SPAN 40  /* sizes that differ by more get a logarithmic axis */
-#define OUTLIERS 0.02 /* the part of a curve that may fall below that axis */
+#define WIDE_SPAN 40   /* sizes that differ by more get a logarithmic axis */
+#define BEST_JUMP 0.15 /* of the axis */
+#define OUTLIERS 0.02  /* the part of a curve that may fall below that axis */
 
 /* The kinds of line in a boundary. Between two points the earlier one is drawn. */
 enum stroke {
@@ -199,7 +200,12 @@ static void add_points(struct sheet *sheet, const struct ds_chart_plot *plot)
     const struct ds_chart *chart = plot->charts[0];
     struct trace present = trace_for(1);
     struct trace corners = trace_for(chart->double_hopf_count);
+    struct trace measured = trace_for(plot->measured.count);
     bool within = true;
+
+    for (size_t i = 0; i < plot->measured.count; i++)
+        put(&measured, plot->measured.at[0][i], plot->measured.at[1][i]);
+    add(sheet, measured, "measured", DS_SERIES_POINTS, DS_COLOUR_BLACK);
 
     for (int k = 0; k < 2; k++)
         within &= plot->present[k] >= plot->axes[k].min && plot->present[k] <= plot->axes[k].max;
@@ -212,6 +218,28 @@ static void add_points(struct sheet *sheet, const struct ds_chart_plot *plot)
     add(sheet, corners, "double Hopf", DS_SERIES_RINGS, DS_COLOUR_BLACK);
 }
 
+/* Where another valley becomes the deepest, the line jumps, and is broken. */
+static void add_best(struct sheet *sheet, const struct ds_chart_plot *plot)
+{
+    for (size_t k = 0; k < plot->count; k++) {
+        const struct ds_chart *chart = plot->charts[k];
+        const struct ds_chart_axis *axis = &chart->axes[chart->main_axis];
+        const double *values = chart->best.at[chart->main_axis];
+        struct trace trace = trace_for(2 * chart->best.count);
+
+        for (size_t i = 0; i < chart->best.count; i++) {
+            if (i > 0 && fabs(values[i] - values[i - 1]) > BEST_JUMP * (axis->to - axis->from))
+                put(&trace, NAN, NAN);
+            put(&trace, chart->best.at[0][i], chart->best.at[1][i]);
+        }
+        add(sheet, trace, NULL, DS_SERIES_DOTTED,
+            plot->count > 1 ? colour_of(k) : DS_COLOUR_PURPLE);
+    }
+    if (plot->charts[0]->best.count)
+        add_entry(sheet, "best damping", DS_SERIES_DOTTED,
+                  plot->count > 1 ? DS_COLOUR_BLACK : DS_COLOUR_PURPLE);
+}
+
 static void fill_map(struct sheet *sheet, const struct ds_chart_plot *plot)
 {
     const struct ds_chart *chart = plot->charts[0];
@@ -221,6 +249,7 @@ static void fill_map(struct sheet *sheet, const struct ds_chart_plot *plot)
 
     add_points(sheet, plot);
     add_boundaries(sheet, plot);
+    add_best(sheet, plot);
     add(sheet, trace_area(&chart->stable), "stable", DS_SERIES_AREA, DS_COLOUR_BLUE);
     add(sheet, trace_area(&chart->unknown), unknown, DS_SERIES_AREA, DS_COLOUR_BLACK);
 }

@@ -2,6 +2,7 @@
 #ifndef DS_CTL_PLOT_CHART_PLOT_H
 #define DS_CTL_PLOT_CHART_PLOT_H
 
+#include "ctl/plot/chart_points.h"
 #include "ctl/plot/figure.h"
 #include "stability/chart.h"
 
@@ -19,6 +20,7 @@ struct ds_chart_plot {
     const char *title; /* or NULL */
     struct ds_axis axes[2];
     double present[2];
+    struct ds_chart_points measured; /* borrowed */
 
     /* The first is shaded. With several, each has a colour and a label. */
     size_t count;

@@ -1,6 +1,7 @@
 PLOT_SOURCES = \
 	ctl/plot/diagram.c ctl/plot/diagram.h \
 	ctl/plot/chart_plot.c ctl/plot/chart_plot.h \
+	ctl/plot/chart_points.c ctl/plot/chart_points.h \
 	ctl/plot/envelope.c ctl/plot/envelope.h \
 	ctl/plot/figure.c ctl/plot/figure.h \
 	ctl/plot/flags.c ctl/plot/flags.h \

@@ -14,6 +14,7 @@
 const struct ds_option ds_plane_and = {"--and", "NAME", .kind = DS_VALUE_NAME};
 const struct ds_option ds_plane_and_range = {"--and-range", "A:B", .kind = DS_VALUE_TEXT};
 const struct ds_option ds_plane_grid = {"--grid", "N", .kind = DS_VALUE_COUNT};
+const struct ds_option ds_plane_points = {"--points", "FILE", .kind = DS_VALUE_FILE};
 const struct ds_option ds_plane_x_label = {"--x-label", "TEXT", .kind = DS_VALUE_TEXT};
 const struct ds_option ds_plane_y_label = {"--y-label", "TEXT", .kind = DS_VALUE_TEXT};
 
@@ -57,7 +58,7 @@ bool ds_plane_check_files(struct ds_call *call)
         const struct ds_argument *argument = &call->arguments[i];
 
         if (argument->option->kind == DS_VALUE_FILE && argument->option != &ds_option_socket &&
-            !check_folder(argument->text, &error))
+            argument->option != &ds_plane_points && !check_folder(argument->text, &error))
             ds_call_fail_error(call, &error);
     }
     return call->status == DS_EXIT_DONE;

@@ -8,7 +8,7 @@
 #include "ctl/options.h"
 #include "ctl/plot/figure.h"
 
-extern const struct ds_option ds_plane_and, ds_plane_and_range, ds_plane_grid;
+extern const struct ds_option ds_plane_and, ds_plane_and_range, ds_plane_grid, ds_plane_points;
 extern const struct ds_option ds_plane_x_label, ds_plane_y_label;
 
 /* clang-format off */

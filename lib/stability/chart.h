@@ -8,6 +8,7 @@
 #include "stability/normal_form.h"
 
 #define DS_CHART_MAX_NODES 2000 /* along an axis */
+#define DS_CHART_BEST_POINTS 67
 
 struct ds_chart_axis {
     const char *name; /* in full; borrowed */
@@ -70,6 +71,12 @@ struct ds_chart {
     struct ds_chart_point *double_hopfs; /* each once, ascending along the first axis */
     size_t double_hopf_count;
 
+    /* Along the main axis, the value that damps best; NaN if none does within the chart. */
+    struct ds_chart_best {
+        size_t count;
+        double at[2][DS_CHART_BEST_POINTS];
+    } best;
+
     /* The first of each kind of trouble; or empty. */
     struct ds_error refusal, undecided, unlocated, unclassified;
 };
@@ -82,6 +89,10 @@ struct ds_chart *ds_chart_create(const struct ds_subject *subject,
                                  const struct ds_chart_axis axes[2], bool every_form,
                                  const struct ds_workers *workers, struct ds_error *error);
 void ds_chart_destroy(struct ds_chart *chart);
+
+/* Fills `best`, which is empty until then. */
+void ds_chart_find_best(const struct ds_subject *subject, const struct ds_workers *workers,
+                        struct ds_chart *chart);
 
 /* The parameter's value at a node, or between two. */
 double ds_chart_value(const struct ds_chart_axis *axis, double node);

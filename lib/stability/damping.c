@@ -2,16 +2,13 @@
 
 #include <math.h>
 
-#define CELLS 96
-#define CANDIDATES 4
-#define GOLDEN_STEPS 28 /* a cell shrinks to a millionth */
-
 struct survey {
     const struct ds_line *line;
     double from, to;
-    struct ds_best_damping grid[CELLS + 1];
-    size_t valleys[CANDIDATES];
-    struct ds_best_damping found[CANDIDATES];
+    struct ds_damping_effort effort;
+    struct ds_best_damping grid[DS_DAMPING_MAX_CELLS + 1];
+    size_t valleys[DS_DAMPING_MAX_VALLEYS];
+    struct ds_best_damping found[DS_DAMPING_MAX_VALLEYS];
 };
 
 /* A root that neither grows nor decays, and that no loop moves, would hide all the others. */
@@ -41,7 +38,7 @@ static struct ds_best_damping measure(const struct ds_line *line, double t)
 static void measure_job(void *context, size_t index)
 {
     struct survey *survey = context;
-    double part = (double)index / CELLS;
+    double part = (double)index / (double)survey->effort.cells;
 
     survey->grid[index] = measure(survey->line, (1 - part) * survey->from + part * survey->to);
 }
@@ -52,10 +49,10 @@ static void descend_job(void *context, size_t index)
     struct survey *survey = context;
     size_t valley = survey->valleys[index];
     double low = survey->grid[valley > 0 ? valley - 1 : 0].t;
-    double high = survey->grid[valley < CELLS ? valley + 1 : CELLS].t;
+    double high = survey->grid[valley + (valley < survey->effort.cells)].t;
     struct ds_best_damping best = survey->grid[valley];
 
-    for (int i = 0; i < GOLDEN_STEPS; i++) {
+    for (int i = 0; i < survey->effort.steps; i++) {
         bool upward = high - best.t > best.t - low;
         struct ds_best_damping trial =
             measure(survey->line, best.t + (3 - sqrt(5)) / 2 * ((upward ? high : low) - best.t));
@@ -74,36 +71,38 @@ static void descend_job(void *context, size_t index)
 static size_t choose_valleys(struct survey *survey)
 {
     const struct ds_best_damping *grid = survey->grid;
+    size_t cells = survey->effort.cells;
+    size_t most = survey->effort.valleys;
     size_t count = 0;
 
-    for (size_t i = 0; i <= CELLS; i++) {
+    for (size_t i = 0; i <= cells; i++) {
         if (!isfinite(grid[i].abscissa) || (i > 0 && grid[i - 1].abscissa <= grid[i].abscissa) ||
-            (i < CELLS && grid[i + 1].abscissa < grid[i].abscissa))
+            (i < cells && grid[i + 1].abscissa < grid[i].abscissa))
             continue;
 
-        size_t place = count < CANDIDATES ? count++ : CANDIDATES;
+        size_t place = count < most ? count++ : most;
 
         for (; place > 0 && grid[survey->valleys[place - 1]].abscissa > grid[i].abscissa; place--) {
-            if (place < CANDIDATES)
+            if (place < most)
                 survey->valleys[place] = survey->valleys[place - 1];
         }
-        if (place < CANDIDATES)
+        if (place < most)
             survey->valleys[place] = i;
     }
     return count;
 }
 
 bool ds_line_best_damping(const struct ds_line *line, double from, double to,
-                          const struct ds_workers *workers, struct ds_best_damping *best,
+                          struct ds_damping_effort effort, struct ds_best_damping *best,
                           struct ds_error *error)
 {
-    struct survey survey = {.line = line, .from = from, .to = to};
+    struct survey survey = {.line = line, .from = from, .to = to, .effort = effort};
 
-    ds_workers_run(workers, CELLS + 1, measure_job, &survey);
+    ds_workers_run(effort.workers, effort.cells + 1, measure_job, &survey);
 
     size_t count = choose_valleys(&survey);
 
-    ds_workers_run(workers, count, descend_job, &survey);
+    ds_workers_run(effort.workers, count, descend_job, &survey);
     *best = survey.found[0];
     for (size_t i = 1; i < count; i++)
         *best = survey.found[i].abscissa < best->abscissa ? survey.found[i] : *best;

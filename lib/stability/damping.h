@@ -10,9 +10,19 @@ struct ds_best_damping {
     double abscissa; /* the largest real part there, 1/s, of the roots that a loop moves */
 };
 
+#define DS_DAMPING_MAX_CELLS 96
+#define DS_DAMPING_MAX_VALLEYS 4
+
+/* It looks at this many even cells, and goes down the deepest valleys among them. */
+struct ds_damping_effort {
+    size_t cells, valleys;
+    int steps;                        /* five shrink the bracket tenfold */
+    const struct ds_workers *workers; /* may be NULL */
+};
+
 /* The best of the whole range, in which there may be several local ones. */
 bool ds_line_best_damping(const struct ds_line *line, double from, double to,
-                          const struct ds_workers *workers, struct ds_best_damping *best,
+                          struct ds_damping_effort effort, struct ds_best_damping *best,
                           struct ds_error *error);
 
 #endif

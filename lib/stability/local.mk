@@ -7,6 +7,7 @@ lib_libdynsub_a_SOURCES += \
 	lib/stability/basin_gauge.c \
 	lib/stability/basin_run.c lib/stability/basin_run.h \
 	lib/stability/chart.c lib/stability/chart.h lib/stability/chart_private.h \
+	lib/stability/chart_best.c \
 	lib/stability/chart_boundary.c \
 	lib/stability/chart_corners.c \
 	lib/stability/chart_grid.c \
