@@ -1,5 +1,6 @@
 #include "daq/sim.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -8,7 +9,9 @@ _Static_assert(DS_MAX_RIG_SENSORS >= DS_MAX_CHANNELS, "every input can have a se
 struct sim {
     struct ds_daq base;
     struct ds_rig *rig;
-    int command;
+    const struct ds_rig_plan *plan;
+    int command; /* the output that the rig takes */
+    bool inert;  /* the test describes no rig */
 };
 
 static struct sim *sim_of(struct ds_daq *daq)
@@ -21,22 +24,48 @@ struct ds_rig *ds_sim_rig(struct ds_daq *sim)
     return sim_of(sim)->rig;
 }
 
+static bool fail(struct ds_daq *daq, const char *what, int error_number)
+{
+    daq->failure = (struct ds_daq_failure){what, error_number};
+    return false;
+}
+
 static bool sim_read(struct ds_daq *daq, double *values, uint64_t *saturated)
 {
-    ds_rig_sense(sim_of(daq)->rig, values, saturated);
+    struct sim *sim = sim_of(daq);
+
+    *saturated = 0;
+    daq->open_stop = NULL;
+    if (sim->inert)
+        return true;
+    if (sim->plan->card_lost)
+        return fail(daq, "reading the simulated card", ENODEV);
+
+    daq->open_stop = ds_rig_open_stop(sim->rig);
+    ds_rig_sense(sim->rig, values, saturated);
     return true;
 }
 
 static bool sim_write(struct ds_daq *daq, const struct ds_daq_command *command)
 {
     struct sim *sim = sim_of(daq);
+    struct ds_rig_lines lines = {command->enable, command->brake_off, command->heartbeat};
 
-    return ds_rig_step(sim->rig, sim->command < 0 ? 0 : command->values[sim->command],
-                       command->enable);
+    if (sim->inert)
+        return true;
+
+    /* The rig goes on without a card, and its lines fall. */
+    if (sim->plan->card_lost) {
+        ds_rig_step(sim->rig, 0, (struct ds_rig_lines){0});
+        return fail(daq, "writing the simulated card", ENODEV);
+    }
+    return ds_rig_step(sim->rig, sim->command < 0 ? 0 : command->values[sim->command], lines) ||
+           fail(daq, "the simulated specimen's mass matrix is losing its definiteness", 0);
 }
 
 static void sim_retune(struct ds_daq *daq, const struct ds_daq_request *request)
 {
+    sim_of(daq)->plan = request->rig;
     ds_rig_retune(sim_of(daq)->rig, request->rig);
 }
 
@@ -83,9 +112,12 @@ static struct ds_daq *sim_open(const struct ds_daq_request *request, struct ds_e
         return NULL;
     }
 
+    sim->plan = request->rig;
+    sim->inert = !sim->plan->described && !sim->plan->sensor_count;
     sim->command = request->rig->command;
     sim->base.ops = &ops;
-    sim->base.failure.what = "the simulated specimen's mass matrix is losing its definiteness";
+    sim->base.brake_delay = sim->plan->brake_delay;
+    sim->base.heartbeat_period = sim->plan->heartbeat_period;
     ds_text_copy(sim->base.card, sizeof sim->base.card, "simulated rig");
     for (size_t i = 0; i < DS_MAX_CHANNELS; i++)
         sim->base.found[i] = NAN;

@@ -97,13 +97,49 @@ static void begin_test(struct ds_engine *engine, double fade_ticks)
 static void engage(struct ds_engine *engine, double ticks)
 {
     engine->engaged = true;
+    engine->lifted = !engine->brake_ticks;
     ds_ramp_jump(&engine->takeover, 0);
     ds_ramp_aim(&engine->takeover, 1, (struct ds_pace){ticks, 0});
+}
+
+static void move_brake(struct ds_engine *engine, bool lifted)
+{
+    if (engine->lifted != lifted)
+        engine->brake_ready = engine->tick + engine->brake_ticks;
+    engine->lifted = lifted;
+}
+
+/* The forces take up their static load first. Gives whether the brake is clear. */
+static bool lift_brake(struct ds_engine *engine, double ticks)
+{
+    bool taking_over = engine->takeover.layer_count && ds_outputs_can_keep(engine->plan);
+
+    if (ticks >= 1 && !taking_over && ds_outputs_are_centred(engine, DS_EFFORTS))
+        move_brake(engine, true);
+    return engine->lifted && engine->tick >= engine->brake_ready;
+}
+
+/*
+ * A position cannot move against the brake. So it parks before the brake is set; or, if a fault
+ * has set it at once, after the enable line has dropped. Gives whether all is over.
+ */
+static bool wind_down(struct ds_engine *engine, double ticks)
+{
+    if (engine->releasing && (!engine->brake_ticks || ds_outputs_are_safe(engine, DS_POSITIONS)))
+        move_brake(engine, false);
+    if (ticks < 1 || (engine->releasing && !ds_engine_is_braked(engine)))
+        return false;
+
+    if (engine->releasing &&
+        ds_outputs_are_safe(engine, engine->brake_ticks ? DS_EFFORTS : DS_ALL_OUTPUTS))
+        engine->engaged = false;
+    return ds_outputs_are_safe(engine, DS_ALL_OUTPUTS);
 }
 
 static void begin_safe_actions(struct ds_engine *engine)
 {
     ds_ramp_jump(&engine->fade, 0);
+    engine->releasing |= engine->brake_ticks && engine->phase <= DS_PHASE_ENABLE;
 
     /* The test's own ramps end with it. Only those of blocks that go on holding still matter. */
     if (engine->releasing || !engine->engaged)
@@ -122,16 +158,16 @@ static bool leave_phase(struct ds_engine *engine)
         engage(engine, engine->plan->fade_in_ticks);
         ds_outputs_hand_over(engine);
         enter(engine, DS_PHASE_ENABLE);
-    } else if (phase == DS_PHASE_ENABLE && ticks >= engine->plan->enable_ticks) {
+    } else if (phase == DS_PHASE_ENABLE && ticks >= engine->plan->enable_ticks &&
+               lift_brake(engine, ticks)) {
         enter(engine, DS_PHASE_CENTRE);
-    } else if (phase == DS_PHASE_CENTRE && ds_outputs_are_centred(engine)) {
+    } else if (phase == DS_PHASE_CENTRE && ds_outputs_are_centred(engine, DS_ALL_OUTPUTS)) {
         begin_test(engine, engine->plan->fade_in_ticks);
     } else if (phase == DS_PHASE_FADE_IN && !engine->fade.layer_count) {
         enter(engine, DS_PHASE_STEADY);
     } else if (phase == DS_PHASE_FADE_OUT && !engine->fade.layer_count) {
         begin_safe_actions(engine);
-    } else if (phase == DS_PHASE_SAFE && ticks >= 1 && ds_outputs_are_safe(engine)) {
-        engine->engaged &= !engine->releasing;
+    } else if (phase == DS_PHASE_SAFE && wind_down(engine, ticks)) {
         enter(engine, DS_PHASE_REST);
     }
     return engine->phase != phase;
@@ -154,7 +190,7 @@ const char *ds_engine_start(struct ds_engine *engine)
     if (engine->phase != DS_PHASE_REST)
         return "the test is already running";
 
-    engine->releasing = false;
+    engine->releasing = engine->abrupt = false;
     if (!engine->engaged)
         rewind_world(engine);
     enter(engine, engine->engaged ? DS_PHASE_CENTRE : DS_PHASE_MATCH);
@@ -164,6 +200,7 @@ const char *ds_engine_start(struct ds_engine *engine)
 void ds_engine_start_placed(struct ds_engine *engine)
 {
     engage(engine, 0);
+    engine->lifted = true;
     begin_test(engine, 0);
     ds_engine_settle_post(engine);
     ds_outputs_place(engine);
@@ -190,18 +227,29 @@ void ds_engine_halt(struct ds_engine *engine)
 
 void ds_engine_fault(struct ds_engine *engine, struct ds_fault fault)
 {
+    engine->ailing |= fault.cause == DS_FAULT_CARD || fault.cause == DS_FAULT_OVERRUN;
     if (engine->fault.cause)
         return;
 
     engine->fault = fault;
     engine->fault.tick = engine->tick;
+    engine->abrupt = true;
+    engine->excused = false;
+    move_brake(engine, false);
     ds_engine_halt(engine);
 }
 
-void ds_engine_reset(struct ds_engine *engine)
+const char *ds_engine_reset(struct ds_engine *engine)
 {
     if (!engine->fault.cause)
-        return;
+        return NULL;
+
+    engine->ailing = false;
+    engine->excused = true;
+    if (engine->daq->open_stop)
+        return engine->beat_ticks ? "a stop line is still open; the heartbeat runs again, so reset "
+                                    "once more when the line has closed"
+                                  : "a stop line is still open; close it first";
 
     if (engine->poisoned)
         forget_past(engine);
@@ -210,6 +258,7 @@ void ds_engine_reset(struct ds_engine *engine)
     engine->poisoned = false;
     engine->fault = (struct ds_fault){0};
     engine->revision++;
+    return NULL;
 }
 
 const char *ds_engine_kick(struct ds_engine *engine, size_t wave, double amplitude, double width)

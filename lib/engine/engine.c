@@ -35,6 +35,16 @@ static bool create_parts(struct ds_engine *engine)
     return ds_feedback_create(&engine->feedback, &plan->feedback.law);
 }
 
+static void time_lines(struct ds_engine *engine)
+{
+    double brake = ds_delay_ticks(engine->daq->brake_delay, engine->plan->period);
+    double beat = engine->daq->heartbeat_period * engine->plan->rate / 2;
+
+    /* One tick more, since a write that fails sets the brake only on the next. */
+    engine->brake_ticks = brake > 0 ? (uint64_t)ceil(brake) + 1 : 0;
+    engine->beat_ticks = beat > 0 ? (uint64_t)fmax(round(beat), 1) : 0;
+}
+
 struct ds_engine *ds_engine_create(const struct ds_plan *plan, struct ds_daq *daq,
                                    uint64_t first_tick)
 {
@@ -45,7 +55,10 @@ struct ds_engine *ds_engine_create(const struct ds_plan *plan, struct ds_daq *da
 
     engine->plan = plan;
     engine->daq = daq;
-    engine->tick = first_tick;
+    engine->tick = engine->first_tick = first_tick;
+    time_lines(engine);
+    for (size_t i = 0; i < DS_MAX_CHANNELS; i++)
+        engine->stillness[i].checked = engine->reach[i].checked = first_tick - 2;
     for (size_t i = 0; i < ds_plan_count(plan, DS_STAGE_OUTPUTS); i++)
         engine->written[i] = isfinite(daq->found[i]) ? daq->found[i] : 0;
     if (create_parts(engine))

@@ -21,12 +21,12 @@ enum ds_state {
 enum ds_phase {
     DS_PHASE_REST,
     DS_PHASE_MATCH,  /* a position output takes its sensor's value, with the enable line low */
-    DS_PHASE_ENABLE, /* the enable line has risen */
+    DS_PHASE_ENABLE, /* the enable line has risen; then the brake lifts */
     DS_PHASE_CENTRE, /* outputs slew to their centres */
     DS_PHASE_FADE_IN,
     DS_PHASE_STEADY,
     DS_PHASE_FADE_OUT,
-    DS_PHASE_SAFE, /* outputs go through their safe actions; then the enable line drops */
+    DS_PHASE_SAFE, /* the brake grips, outputs take their safe actions, the enable line drops */
 };
 
 const char *ds_state_name(enum ds_state state);
@@ -83,7 +83,9 @@ void ds_engine_halt(struct ds_engine *engine);
 
 /* Halts, and keeps the first cause. Sets the fault's tick itself. */
 void ds_engine_fault(struct ds_engine *engine, struct ds_fault fault);
-void ds_engine_reset(struct ds_engine *engine);
+
+/* Refused while a stop line is open. Even then the heartbeat resumes, for a relay that needs it. */
+const char *ds_engine_reset(struct ds_engine *engine);
 
 const char *ds_engine_kick(struct ds_engine *engine, size_t wave, double amplitude, double width);
 

@@ -19,7 +19,22 @@ static bool is_driven(const struct ds_engine *engine, size_t output)
 /* Whether it follows its source outside a test too. */
 static bool is_kept(const struct ds_engine *engine, size_t output)
 {
-    return engine->plan->outputs[output].keeps && engine->engaged && !engine->releasing;
+    const struct ds_output_plan *plan = &engine->plan->outputs[output];
+
+    return plan->keeps && ds_engine_keeps(engine) && !(engine->releasing && plan->is_position);
+}
+
+static bool is_among(const struct ds_engine *engine, size_t output, enum ds_output_kinds kinds)
+{
+    return kinds & (engine->plan->outputs[output].is_position ? DS_POSITIONS : DS_EFFORTS);
+}
+
+/* Whether it stays as it was matched: for the drive to come up, and a position for the brake. */
+static bool is_waiting(const struct ds_engine *engine, size_t output)
+{
+    return engine->phase == DS_PHASE_ENABLE &&
+           (engine->plan->outputs[output].is_position ||
+            (double)(engine->tick - engine->phase_tick) < engine->plan->enable_ticks);
 }
 
 static double match_sensor(struct ds_engine *engine, size_t output)
@@ -70,21 +85,33 @@ static double follow(struct ds_engine *engine, size_t output, double fade)
     return isfinite(wanted) ? allowed : wanted;
 }
 
+/* Until the brake grips, a force keeps its static part: a controller's last value, or its centre.
+ */
+static double bear(const struct ds_output_plan *plan, double present, double period)
+{
+    if (plan->steered || plan->keeps || plan->limits.safe_action == DS_SAFE_HOLD)
+        return present;
+    return ds_limits_approach(present, plan->centre, plan->limits.safe_slew * period);
+}
+
 static double safe_step(const struct ds_engine *engine, size_t output)
 {
+    const struct ds_output_plan *plan = &engine->plan->outputs[output];
     double present = engine->written[output];
+    bool braking = engine->brake_ticks && engine->engaged && engine->releasing;
 
-    if (!is_driven(engine, output))
+    if (!is_driven(engine, output) || (braking && plan->is_position && !engine->lifted))
         return present;
-    return ds_limits_safe_step(&engine->plan->outputs[output].limits, present,
-                               engine->plan->period);
+    if (braking && !plan->is_position && !ds_engine_is_braked(engine))
+        return bear(plan, present, engine->plan->period);
+    return ds_limits_safe_step(&plan->limits, present, engine->plan->period);
 }
 
 static double next_value(struct ds_engine *engine, size_t output, double fade)
 {
     const struct ds_output_plan *plan = &engine->plan->outputs[output];
 
-    if (is_kept(engine, output) && engine->phase != DS_PHASE_ENABLE)
+    if (is_kept(engine, output) && !is_waiting(engine, output))
         engine->off_centre[output] = ds_limits_approach(engine->off_centre[output], 0,
                                                         plan->approach * engine->plan->period);
     if (ds_engine_is_testing(engine) || is_kept(engine, output))
@@ -93,9 +120,11 @@ static double next_value(struct ds_engine *engine, size_t output, double fade)
     switch (engine->phase) {
     case DS_PHASE_MATCH:
         return match(engine, output);
+    case DS_PHASE_ENABLE:
     case DS_PHASE_CENTRE:
-        return ds_limits_approach(engine->written[output], plan->centre,
-                                  plan->approach * engine->plan->period);
+        return ds_limits_approach(
+            engine->written[output], plan->centre,
+            is_waiting(engine, output) ? 0 : plan->approach * engine->plan->period);
     case DS_PHASE_SAFE:
         return safe_step(engine, output);
     default:
@@ -139,13 +168,24 @@ static void take_as_written(struct ds_engine *engine, bool drives)
     }
 }
 
+/* After a fault it lasts while the drive is needed to come to rest, since a relay would cut that.
+ */
+static bool heartbeat(const struct ds_engine *engine)
+{
+    bool healthy = !engine->ailing && (!engine->fault.cause || engine->engaged || engine->excused);
+
+    return healthy && engine->tick / engine->beat_ticks % 2;
+}
+
 void ds_outputs_write(struct ds_engine *engine)
 {
     struct ds_daq *daq = engine->daq;
 
     take_as_written(engine, engine->phase == DS_PHASE_MATCH);
 
-    struct ds_daq_command command = {engine->written, engine->driven, .enable = engine->engaged};
+    struct ds_daq_command command = {engine->written, engine->driven, .enable = engine->engaged,
+                                     .brake_off = engine->lifted,
+                                     .heartbeat = engine->beat_ticks && heartbeat(engine)};
 
     if (!daq->ops->write(daq, &command))
         ds_engine_fault(engine, (struct ds_fault){DS_FAULT_CARD, .failure = daq->failure});
@@ -166,9 +206,11 @@ void ds_outputs_place(struct ds_engine *engine)
         engine->daq->ops->place(engine->daq, engine->written);
 }
 
-bool ds_outputs_are_centred(const struct ds_engine *engine)
+bool ds_outputs_are_centred(const struct ds_engine *engine, enum ds_output_kinds kinds)
 {
     for (size_t i = 0; i < count(engine->plan); i++) {
+        if (!is_among(engine, i, kinds))
+            continue;
         if (is_kept(engine, i) ? engine->off_centre[i] != 0
                                : engine->written[i] != engine->plan->outputs[i].centre)
             return false;
@@ -176,10 +218,10 @@ bool ds_outputs_are_centred(const struct ds_engine *engine)
     return true;
 }
 
-bool ds_outputs_are_safe(const struct ds_engine *engine)
+bool ds_outputs_are_safe(const struct ds_engine *engine, enum ds_output_kinds kinds)
 {
     for (size_t i = 0; i < count(engine->plan); i++) {
-        if (is_driven(engine, i) && !is_kept(engine, i) &&
+        if (is_among(engine, i, kinds) && is_driven(engine, i) && !is_kept(engine, i) &&
             !ds_limits_is_safe(&engine->plan->outputs[i].limits, engine->written[i]))
             return false;
     }

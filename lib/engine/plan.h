@@ -52,7 +52,8 @@ static inline double ds_source_value(const struct ds_source *source, const doubl
 }
 
 struct ds_input_plan {
-    double zero; /* is subtracted */
+    double zero;                    /* is subtracted */
+    double stuck_ticks, stuck_band; /* it sticks if it stays that long within that of one value */
 };
 
 struct ds_block_plan {
@@ -82,16 +83,20 @@ struct ds_link_plan {
     struct ds_link_law law;
     size_t port;
     struct ds_source force;
+    struct ds_source position; /* as measured; empty if it is not */
 };
 
 struct ds_output_plan {
     struct ds_source source;
     struct ds_source sensor; /* where a position actuator stands; empty if unknown */
     struct ds_limits limits;
-    double centre;     /* is added to the source */
-    double approach;   /* per second, on the way to the centre */
-    bool keeps;        /* goes on following its source after a stop */
-    bool needs_fading; /* its source holds a part that does not fade by itself */
+    double centre;               /* is added to the source */
+    double approach;             /* per second, on the way to the centre */
+    bool keeps;                  /* goes on following its source after a stop */
+    bool needs_fading;           /* its source holds a part that does not fade by itself */
+    bool steered;                /* a controller feeds it */
+    bool is_position;            /* a brake would fight it; any other output may bear a load */
+    double tolerance, lag_ticks; /* of its sensor, in following it */
 };
 
 struct ds_trip_plan {
@@ -111,7 +116,7 @@ struct ds_plan {
     struct ds_signal signals[DS_MAX_SIGNALS];
 
     struct ds_input_plan inputs[DS_MAX_CHANNELS];
-    uint64_t must_not_saturate;
+    uint64_t must_not_saturate, must_not_stick;
     struct ds_block_plan blocks[DS_MAX_BLOCKS]; /* pre, then post */
     uint64_t holders; /* the controllers of kept outputs; any other runs only in a test */
     struct ds_wave_plan waves[DS_MAX_WAVES];
@@ -119,6 +124,7 @@ struct ds_plan {
     struct ds_model_plan model;
     struct ds_link_plan links[DS_MAX_LINKS];
     struct ds_output_plan outputs[DS_MAX_CHANNELS];
+    uint64_t must_follow;
     size_t trip_count;
     struct ds_trip_plan trips[DS_MAX_TRIPS];
 };

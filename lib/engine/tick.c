@@ -4,7 +4,6 @@
  * Row k holds the inputs and the model's signals at t_k. The commands come from the model's new
  * state at t_(k+1), which leads by the half tick that holding the measured force loses.
  */
-#include <math.h>
 #include <string.h>
 
 #include "engine/engine_private.h"
@@ -15,6 +14,14 @@ struct step {
     double fade[DS_STEP_POINTS];
     struct ds_drive drive;
 };
+
+/* A watchdog relay is open until a new engine's heartbeat has run, so that must not end it. */
+static void heed_stop_line(struct ds_engine *engine)
+{
+    ds_engine_fault(engine,
+                    (struct ds_fault){DS_FAULT_STOP_LINE, .failure.what = engine->daq->open_stop});
+    engine->excused |= engine->tick == engine->first_tick;
+}
 
 static void read_inputs(struct ds_engine *engine)
 {
@@ -28,6 +35,8 @@ static void read_inputs(struct ds_engine *engine)
     }
     for (size_t i = 0; i < ds_plan_count(plan, DS_STAGE_INPUTS); i++)
         engine->signals[i] = engine->readings[i] - plan->inputs[i].zero;
+    if (daq->open_stop)
+        heed_stop_line(engine);
     if (!saturated)
         return;
 
@@ -41,13 +50,12 @@ static void read_inputs(struct ds_engine *engine)
     }
 }
 
-/* A controller that drives nothing would wind up. */
+/* A controller that drives nothing would wind up, and so would one that waits for the brake. */
 static bool is_in_control(const struct ds_engine *engine, uint64_t block)
 {
-    bool let_go = engine->phase == DS_PHASE_SAFE && engine->releasing;
-
     return ds_engine_is_testing(engine) ||
-           (engine->engaged && !let_go && (engine->plan->holders & block));
+           ((engine->plan->holders & block) && ds_engine_keeps(engine) &&
+            !ds_engine_is_braked(engine));
 }
 
 static double run_block(struct ds_engine *engine, size_t index)
@@ -87,9 +95,13 @@ static inline void store_sensors(struct ds_engine *engine, enum ds_stage stage)
     const struct ds_feedback_plan *plan = &engine->plan->feedback;
 
     for (size_t i = 0; i < DS_SENSORS; i++) {
-        if (plan->law.used[i] && plan->known_after[i] == stage)
-            ds_feedback_store(&engine->feedback, i,
-                              ds_source_value(&plan->sensors[i], engine->signals));
+        if (!plan->law.used[i] || plan->known_after[i] != stage)
+            continue;
+
+        double sample = ds_source_value(&plan->sensors[i], engine->signals);
+
+        ds_feedback_store(&engine->feedback, i, sample);
+        engine->stored += sample;
     }
 }
 
@@ -188,11 +200,13 @@ static bool advance_model(struct ds_engine *engine, const struct step *step)
                                         step->drive.loads[DS_END], NULL))
         return false;
 
-    for (size_t i = 0; i < link_count; i++)
+    for (size_t i = 0; i < link_count; i++) {
         ds_engine_stage(engine, DS_STAGE_TRANSFER)[i] =
             step->fade[DS_END] *
             ds_link_command(&engine->links[i],
                             ds_body_port(body, &engine->model, plan->links[i].port));
+        engine->stored += ds_delay_sample(&engine->links[i].line, 0);
+    }
     return true;
 }
 
@@ -234,39 +248,6 @@ static void skip_test(struct ds_engine *engine)
     store_sensors(engine, DS_STAGE_MODEL);
 }
 
-static void check_finite(struct ds_engine *engine)
-{
-    for (size_t i = 0; i < ds_plan_signal_count(engine->plan); i++) {
-        if (!isfinite(engine->signals[i])) {
-            engine->poisoned = true;
-            ds_engine_fault(engine, (struct ds_fault){DS_FAULT_NOT_FINITE, .index = i,
-                                                      .value = engine->signals[i]});
-            return;
-        }
-    }
-}
-
-/* Measurements are always watched; the other signals only while they mean something. */
-static bool is_armed(const struct ds_engine *engine, enum ds_stage stage)
-{
-    return stage <= DS_STAGE_PRE || ds_engine_is_testing(engine) ||
-           (stage >= DS_STAGE_POST && engine->engaged && engine->plan->holders &&
-            !engine->releasing);
-}
-
-static void check_trips(struct ds_engine *engine)
-{
-    for (size_t i = 0; i < engine->plan->trip_count; i++) {
-        const struct ds_trip_plan *trip = &engine->plan->trips[i];
-        double value = ds_source_value(&trip->source, engine->signals);
-
-        if ((value < trip->min || value > trip->max) && is_armed(engine, trip->stage))
-            ds_engine_fault(engine,
-                            (struct ds_fault){DS_FAULT_TRIP, .index = i, .value = value,
-                                              .bound = value < trip->min ? trip->min : trip->max});
-    }
-}
-
 uint32_t ds_engine_tick(struct ds_engine *engine)
 {
     double fade = 0;
@@ -286,8 +267,7 @@ uint32_t ds_engine_tick(struct ds_engine *engine)
     ds_outputs_compute(engine, fade);
 
     /* A fault acts on its own tick: what was computed is never written. */
-    check_finite(engine);
-    check_trips(engine);
+    ds_engine_watch(engine);
     if (engine->fault.cause)
         ds_outputs_make_safe(engine);
     ds_outputs_write(engine);

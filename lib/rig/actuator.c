@@ -22,6 +22,8 @@ const struct ds_param ds_actuator_params[] = {
      .flags = DS_PARAM_OPTIONAL | DS_PARAM_POSITIVE},
     {"initial", "Where a position actuator stands at power-up.", FIELD(initial), .unit = "X",
      .fallback = "0"},
+    {"jammed", "Stages a failure: it ignores its command, so a position stays and a force drops.",
+     FIELD(jammed), DS_PARAM_BOOLEAN, DS_PARAM_LIVE, .fallback = "false"},
     {0},
 };
 

@@ -18,6 +18,7 @@ struct ds_actuator_plan {
     bool makes_force;
     double gain, delay, bandwidth, damping, stroke, rate, initial; /* 0 for none */
     struct ds_converter converter;
+    bool jammed;
 
     double period, delay_ticks;
     double ripple; /* its speed on the ticks over its mean speed; the stairs make them differ */

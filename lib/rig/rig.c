@@ -10,7 +10,13 @@ struct ds_rig {
     bool released; /* it has been enabled since power-up */
     bool broken;
     uint64_t ticks; /* of the sensors' clock */
-    struct ds_random noise[DS_MAX_RIG_SENSORS];
+    struct ds_rig_lines lines;
+    double braking, silent; /* ticks since the brake was set, and since the heartbeat's last edge */
+    struct sensor_state {
+        struct ds_random noise;
+        double reading; /* the last sound one */
+        bool saturated;
+    } sensors[DS_MAX_RIG_SENSORS];
     double signals[DS_RIG_MAX_SIGNALS];
 };
 
@@ -48,6 +54,7 @@ bool ds_rig_observe(const struct ds_rig_plan *plan, struct ds_kinematics made,
     signals[DS_RIG_VELOCITY] = port.v;
     signals[DS_RIG_ACCELERATION] = port.a;
     signals[DS_RIG_FORCE] = force;
+    signals[DS_RIG_ENABLE] = signals[DS_RIG_BRAKE_OFF] = signals[DS_RIG_HEARTBEAT] = 0;
     return true;
 }
 
@@ -127,20 +134,54 @@ void ds_rig_rewind(struct ds_rig *rig)
 
     rig->ticks = 0;
     for (size_t i = 0; i < plan->sensor_count; i++)
-        rig->noise[i] = ds_random_seed((uint64_t)plan->seed, plan->sensors[i].name);
+        rig->sensors[i].noise = ds_random_seed((uint64_t)plan->seed, plan->sensors[i].name);
 }
 
 void ds_rig_sense(struct ds_rig *rig, double *values, uint64_t *saturated)
 {
     *saturated = 0;
+    rig->signals[DS_RIG_ENABLE] = rig->lines.enable;
+    rig->signals[DS_RIG_BRAKE_OFF] = rig->lines.brake_off;
+    rig->signals[DS_RIG_HEARTBEAT] = rig->lines.heartbeat;
     for (size_t i = 0; i < rig->plan->sensor_count; i++) {
         const struct ds_sensor *sensor = &rig->plan->sensors[i];
         double value = sensor->signal < 0 ? 0 : rig->signals[sensor->signal];
-        bool at_end = false;
+        struct sensor_state *state = &rig->sensors[i];
 
-        values[i] = ds_sensor_read(sensor, &rig->noise[i], value, now(rig), &at_end);
-        *saturated |= (uint64_t)at_end << i;
+        if (sensor->failure == DS_SENSOR_SOUND)
+            state->reading =
+                ds_sensor_read(sensor, &state->noise, value, now(rig), &state->saturated);
+        values[i] = sensor->failure == DS_SENSOR_NAN ? NAN : state->reading;
+        *saturated |= (uint64_t)state->saturated << i;
     }
+}
+
+const char *ds_rig_open_stop(const struct ds_rig *rig)
+{
+    const struct ds_rig_plan *plan = rig->plan;
+
+    if (plan->stop_button)
+        return "the stop button";
+    if (plan->watchdog > 0 && rig->silent * plan->period > plan->watchdog)
+        return "the watchdog relay";
+    return NULL;
+}
+
+static void take_lines(struct ds_rig *rig, struct ds_rig_lines lines)
+{
+    rig->braking = lines.brake_off ? 0 : rig->braking + 1;
+    rig->silent = lines.heartbeat != rig->lines.heartbeat ? 0 : rig->silent + 1;
+    rig->lines = lines;
+    rig->released |= lines.enable;
+}
+
+static bool obeys(const struct ds_rig *rig)
+{
+    const struct ds_rig_plan *plan = rig->plan;
+    bool gripped = plan->brake_delay > 0 && imposes_motion(plan) &&
+                   rig->braking * plan->period > plan->brake_delay;
+
+    return rig->lines.enable && !plan->actuator.jammed && !gripped;
 }
 
 static bool move(struct ds_rig *rig, double target)
@@ -165,17 +206,17 @@ static bool move(struct ds_rig *rig, double target)
            ds_body_advance(plan->specimen, &rig->specimen, now(rig), &drive);
 }
 
-bool ds_rig_step(struct ds_rig *rig, double command, bool enabled)
+bool ds_rig_step(struct ds_rig *rig, double command, struct ds_rig_lines lines)
 {
     const struct ds_actuator_plan *actuator = &rig->plan->actuator;
 
-    rig->released |= enabled;
+    take_lines(rig, lines);
 
     bool moves = rig->released && !rig->broken;
 
     if (moves)
-        rig->broken = !move(rig, enabled ? ds_actuator_target(actuator, command)
-                                         : ds_actuator_idle_target(actuator, &rig->actuator));
+        rig->broken = !move(rig, obeys(rig) ? ds_actuator_target(actuator, command)
+                                            : ds_actuator_idle_target(actuator, &rig->actuator));
     rig->ticks++;
     if (moves && !rig->broken)
         rig->broken = !observe(rig);

@@ -20,13 +20,19 @@ enum ds_rig_signal {
     DS_RIG_VELOCITY,
     DS_RIG_ACCELERATION,
     DS_RIG_FORCE,
+    DS_RIG_ENABLE, /* the lines as they were last written, 0 or 1 */
+    DS_RIG_BRAKE_OFF,
+    DS_RIG_HEARTBEAT,
     DS_RIG_SPECIMEN, /* the first of the specimen's own */
     DS_RIG_MAX_SIGNALS = DS_RIG_SPECIMEN + DS_MAX_STRUCTURE_SIGNALS
 };
 
 struct ds_rig_plan {
     double period;
+    bool described; /* the test has a rig section */
     int seed;
+    double brake_delay, heartbeat_period, watchdog; /* s; 0 for none */
+    bool stop_button, card_lost;
 
     int command; /* the output that drives the actuator; -1 without one */
     struct ds_actuator_plan actuator;
@@ -66,7 +72,14 @@ void ds_rig_rewind(struct ds_rig *rig);
 /* Reads every sensor at the present tick. */
 void ds_rig_sense(struct ds_rig *rig, double *values, uint64_t *saturated);
 
+/* The name of a stop line that is open, or NULL. */
+const char *ds_rig_open_stop(const struct ds_rig *rig);
+
+struct ds_rig_lines {
+    bool enable, brake_off, heartbeat;
+};
+
 /* Steps one tick. False if the specimen's mass matrix has lost its definiteness. */
-bool ds_rig_step(struct ds_rig *rig, double command, bool enabled);
+bool ds_rig_step(struct ds_rig *rig, double command, struct ds_rig_lines lines);
 
 #endif

@@ -4,6 +4,8 @@
 
 #define FIELD(name) offsetof(struct ds_sensor, name)
 
+static const char *const failures[] = {"none", "stuck", "nan", NULL};
+
 const struct ds_param ds_sensor_params[] = {
     {"gain", "Multiplies the signal.", FIELD(gain), .unit = "U/X", .fallback = "1",
      .flags = DS_PARAM_LIVE},
@@ -16,6 +18,8 @@ const struct ds_param ds_sensor_params[] = {
      .flags = DS_PARAM_LIVE | DS_PARAM_NOT_NEGATIVE},
     {"hum_frequency", "The mains frequency.", FIELD(hum_frequency), .unit = "Hz",
      .fallback = "50 Hz", .flags = DS_PARAM_POSITIVE},
+    {"failure", "Stages a failure: stuck repeats its last reading, and nan reads no number.",
+     FIELD(failure), DS_PARAM_CHOICE, DS_PARAM_LIVE, .fallback = "none", .choices = failures},
     {0},
 };
 

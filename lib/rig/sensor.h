@@ -5,11 +5,18 @@
 #include "base/random.h"
 #include "rig/converter.h"
 
+enum ds_sensor_failure {
+    DS_SENSOR_SOUND,
+    DS_SENSOR_STUCK,
+    DS_SENSOR_NAN
+};
+
 struct ds_sensor {
     char name[DS_NAME_SIZE];
     int signal; /* which of the rig's it reads; -1 for none */
     double gain, noise, bias, drift, hum, hum_frequency;
     struct ds_converter converter;
+    int failure; /* which the rig stages */
 };
 
 extern const struct ds_param ds_sensor_params[];

@@ -26,7 +26,7 @@ static void read_sections(struct ds_builder *builder)
     ds_read_rig(builder);
     ds_finish_transfer(builder);
     ds_finish_feedback(builder);
-    ds_check_sensors(builder);
+    ds_finish_outputs(builder);
     ds_check_log(builder);
     ds_section_close(&builder->root);
 
@@ -54,6 +54,7 @@ void ds_setup_reference(const struct ds_reference *reference)
 {
     ds_list_loop(reference);
     ds_list_channels(reference);
+    ds_list_following(reference);
     ds_list_blocks(reference);
     ds_list_excitation(reference);
     ds_list_feedback(reference);

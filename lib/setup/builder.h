@@ -21,8 +21,7 @@ struct ds_traits {
 struct ds_link_wiring {
     const char *name;
     const char *command; /* the output's name, or NULL */
-    struct ds_source position;
-    int output; /* that its command reaches; -1 if none */
+    int output;          /* that its command reaches; -1 if none */
 };
 
 struct ds_builder {
@@ -38,7 +37,7 @@ struct ds_builder {
     struct ds_link_wiring links[DS_MAX_LINKS];
 
     /* These are finished once the later signals are known. */
-    struct ds_section feedback, transfer;
+    struct ds_section feedback, transfer, outputs[DS_MAX_CHANNELS];
 };
 
 /* build.c. Fills a test from its tree. */
@@ -117,8 +116,14 @@ void ds_read_rig(struct ds_builder *builder);
 void ds_read_responses(struct ds_builder *builder, struct ds_section *rig); /* by ds_read_rig */
 void ds_finish_transfer(struct ds_builder *builder);
 void ds_finish_feedback(struct ds_builder *builder);
-void ds_check_sensors(struct ds_builder *builder);
+void ds_finish_outputs(struct ds_builder *builder);
 void ds_check_log(struct ds_builder *builder);
+
+/* read_following.c. Reads that part of an output's section, once its sensor is settled. */
+void ds_read_following(struct ds_builder *builder, struct ds_section *entry, size_t index);
+
+/* delays.c. The filters' lag from the signals that no block makes, to a sum. */
+double ds_source_lag(const struct ds_plan *plan, const struct ds_source *source);
 
 /* delays.c. Whether a signal reaches an output, through the post blocks or at once. */
 bool ds_reaches_output(const struct ds_plan *plan, size_t signal, size_t output);
@@ -134,6 +139,7 @@ struct ds_path_delay ds_feedback_delay(const struct ds_builder *builder);
 /* Each reader's part of ds_setup_reference. */
 void ds_list_loop(const struct ds_reference *reference);
 void ds_list_channels(const struct ds_reference *reference);
+void ds_list_following(const struct ds_reference *reference);
 void ds_list_blocks(const struct ds_reference *reference);
 void ds_list_excitation(const struct ds_reference *reference);
 void ds_list_feedback(const struct ds_reference *reference);

@@ -80,8 +80,10 @@ void ds_changes_prepare(struct ds_node *root)
         ds_node_expand(input, "unit");
     for (struct ds_node *sensor = first_in(root, "rig.sensors"); sensor; sensor = sensor->next)
         ds_node_expand(sensor, "signal");
-    for (struct ds_node *output = first_in(root, "outputs"); output; output = output->next)
+    for (struct ds_node *output = first_in(root, "outputs"); output; output = output->next) {
         ds_node_expand(ds_node_child(output, "safe"), "action");
+        ds_node_expand(ds_node_child(output, "following"), "check");
+    }
     for (struct ds_node *link = first_in(root, "transfer.links"); link; link = link->next)
         ds_node_expand(ds_node_child(link, "compensator"), "type");
 }

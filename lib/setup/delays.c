@@ -29,8 +29,7 @@ static void pass_blocks(const struct ds_plan *plan, enum ds_stage stage, double 
     }
 }
 
-/* The filters' lag from the signals that no block makes, to a sum. */
-static double lag_before(const struct ds_plan *plan, const struct ds_source *source)
+double ds_source_lag(const struct ds_plan *plan, const struct ds_source *source)
 {
     double lags[DS_MAX_SIGNALS] = {0};
 
@@ -102,7 +101,7 @@ struct ds_path_delay ds_link_delay(const struct ds_builder *builder, size_t link
     struct ds_path_delay delay = {
         .actuator = actuator_lag(builder->test, output),
         .sampling = link_sampling(builder->test),
-        .filters = lag_before(plan, &plan->links[link].force),
+        .filters = ds_source_lag(plan, &plan->links[link].force),
         .compensation = 0 - ds_compensator_lead(&plan->links[link].law.compensator),
     };
 
@@ -119,7 +118,8 @@ struct ds_path_delay ds_feedback_delay(const struct ds_builder *builder)
     size_t signal = plan->first[DS_STAGE_FEEDBACK];
     int output = feedback->port < 0 ? ds_output_reached(builder->test, signal) : -1;
     struct ds_path_delay delay = {
-        "feedback", .filters = lag_before(plan, &feedback->sensors[feedback->law.used[0] ? 0 : 1])};
+        "feedback",
+        .filters = ds_source_lag(plan, &feedback->sensors[feedback->law.used[0] ? 0 : 1])};
 
     if (output >= 0) {
         delay.actuator = actuator_lag(builder->test, output);

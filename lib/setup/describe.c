@@ -137,6 +137,12 @@ char *ds_describe_file(const struct ds_test *test)
     return text;
 }
 
+json_t *ds_describe_fault_details(const struct ds_fault *fault, const struct ds_plan *plan)
+{
+    return json_pack("{s:s, s:s, s:I}", "reason", ds_fault_reason(fault, plan).message, "cause",
+                     ds_fault_cause_name(fault->cause), "index", (json_int_t)fault->index);
+}
+
 json_t *ds_describe_event(uint64_t tick, const char *event, const char *by)
 {
     return json_pack("{sI ss so}", "tick", (json_int_t)tick, "event", event, "by",

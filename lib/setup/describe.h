@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 
+#include "engine/fault.h"
 #include "setup/test.h"
 
 /* A number in SI, a boolean, a text or an array of texts; null if it is absent or NULL. */
@@ -24,6 +25,9 @@ json_t *ds_describe_run(const struct ds_test *test, const char *card);
 
 /* A file that states every value, but for those that belong to the daemon. NULL without memory. */
 char *ds_describe_file(const struct ds_test *test);
+
+/* {reason, cause, index}: a fault in words, and as a program can tell it. */
+json_t *ds_describe_fault_details(const struct ds_fault *fault, const struct ds_plan *plan);
 
 /* The start of a line of events.jsonl. */
 json_t *ds_describe_event(uint64_t tick, const char *event, const char *by);

@@ -8,6 +8,7 @@ lib_libdynsub_a_SOURCES += \
 	lib/setup/read_channels.c \
 	lib/setup/read_excitation.c \
 	lib/setup/read_feedback.c \
+	lib/setup/read_following.c \
 	lib/setup/read_loop.c \
 	lib/setup/read_response.c lib/setup/response.h \
 	lib/setup/read_rig.c \

@@ -12,7 +12,7 @@ static const struct ds_param unit_params[] = {
 };
 
 struct input {
-    double zero;
+    double zero, stuck_after, stuck_band;
     int on_saturation;
 };
 
@@ -28,6 +28,15 @@ static const struct ds_param input_params[] = {
     {"on_saturation", "Whether reaching the end of its range stops a test, or only flags the row.",
      offsetof(struct input, on_saturation), DS_PARAM_CHOICE, DS_PARAM_LIVE, .fallback = "fault",
      .choices = saturation_choices},
+    {"stuck_after",
+     "It is a fault if the reading stands still this long while the rig is free to move. Without "
+     "it, there is no such check.",
+     offsetof(struct input, stuck_after), .unit = "s",
+     .flags = DS_PARAM_LIVE | DS_PARAM_OPTIONAL | DS_PARAM_POSITIVE},
+    {"stuck_band",
+     "A change of up to this counts as standing still, as the card's own noise should.",
+     offsetof(struct input, stuck_band), .unit = "U", .fallback = "0",
+     .flags = DS_PARAM_LIVE | DS_PARAM_NOT_NEGATIVE},
     {0},
 };
 
@@ -114,6 +123,7 @@ void ds_read_inputs(struct ds_builder *builder)
     struct ds_channels *channels = &test->request.inputs;
     struct ds_section inputs = ds_section_open(&builder->root, "inputs");
     struct ds_section entry = {0};
+    bool is_sensed = !test->options.analysed && !test->options.coupled;
 
     ds_begin_stage(builder, DS_STAGE_INPUTS);
     while (ds_section_next(&inputs, "unit", &entry) &&
@@ -126,7 +136,11 @@ void ds_read_inputs(struct ds_builder *builder)
         ds_section_read(&entry, input_params, &input);
         ds_section_close(&entry);
 
-        builder->plan->inputs[index].zero = input.zero;
+        builder->plan->inputs[index] = (struct ds_input_plan){
+            input.zero, ceil(ds_delay_ticks(input.stuck_after, builder->plan->period)),
+            input.stuck_band};
+        builder->plan->must_not_stick |=
+            (uint64_t)(builder->plan->inputs[index].stuck_ticks > 0 && is_sensed) << index;
         builder->plan->must_not_saturate |= (uint64_t)(input.on_saturation == SATURATION_FAULTS)
                                             << index;
         ds_declare_signal(builder, &entry, entry.node->key,
@@ -197,7 +211,8 @@ static void read_behaviour(struct ds_section *entry, const struct ds_traits *sum
     output->keeps =
         stated.on_stop == STOP_AUTO ? sum->controllers != 0 : stated.on_stop == STOP_KEEP;
     output->needs_fading = sum->unfaded;
-    output->approach = limits->safe_slew;
+    output->steered = sum->controllers != 0;
+    output->approach = fmin(limits->safe_slew, limits->slew);
     if (limits->safe_action == DS_SAFE_HOLD || (output->sensor.count && isinf(output->approach)))
         output->approach = fmin(output->approach, (limits->max - limits->min) / SLOWEST_APPROACH);
 }
@@ -222,7 +237,9 @@ static void read_output(struct ds_builder *builder, struct ds_section *entry)
     add_link_commands(builder, entry, output, &sum);
     read_sensor(builder, entry, output);
     read_behaviour(entry, &sum, ds_limits_read(entry, hard, &output->limits), output);
+    ds_section_accept(entry, "following");
     ds_section_close(entry);
+    builder->outputs[test->request.outputs.count - 1] = *entry;
     ds_declare_signal(builder, entry, entry->node->key, sum);
 }
 
@@ -252,19 +269,25 @@ void ds_read_outputs(struct ds_builder *builder)
     find_holders(builder);
 }
 
-void ds_check_sensors(struct ds_builder *builder)
+void ds_finish_outputs(struct ds_builder *builder)
 {
     const struct ds_channels *channels = &builder->test->request.outputs;
 
-    for (size_t i = 0; builder->test->backend->hardware && i < channels->count; i++) {
-        struct ds_section outputs = ds_section_open(&builder->root, "outputs");
-        struct ds_section entry = ds_section_open(&outputs, channels->at[i].name);
+    for (size_t i = 0; i < channels->count && i < ds_plan_count(builder->plan, DS_STAGE_OUTPUTS);
+         i++) {
+        struct ds_output_plan *output = &builder->plan->outputs[i];
+        struct ds_unit unit = channels->at[i].unit;
+        struct ds_section entry = builder->outputs[i];
+        bool is_load = ds_unit_matches(unit, ds_unit_of("N", NULL)) ||
+                       ds_unit_matches(unit, ds_unit_of("N m", NULL));
 
-        if (ds_unit_is_position(channels->at[i].unit) && !builder->plan->outputs[i].sensor.count &&
-            !is_unsensed(&entry))
+        output->is_position = ds_unit_is_position(unit) || (output->sensor.count && !is_load);
+        if (builder->test->backend->hardware && ds_unit_is_position(unit) &&
+            !output->sensor.count && !is_unsensed(&entry))
             ds_section_problem(
                 &entry, "sensor",
                 "missing; without it an actuator that stands off centre is slammed at "
                 "start. Name its position input, or write none to take that risk");
+        ds_read_following(builder, &entry, i);
     }
 }

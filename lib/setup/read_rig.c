@@ -1,9 +1,25 @@
 /* The rig section: what the sim back end runs, and the nominal model of real hardware. */
+#include <math.h>
+
 #include "setup/builder.h"
 
+#define FIELD(name) offsetof(struct ds_rig_plan, name)
+
 static const struct ds_param rig_params[] = {
-    {"seed", "The same seed gives the same noise.", 0, DS_PARAM_INTEGER, DS_PARAM_NOT_NEGATIVE,
-     .fallback = "1"},
+    {"seed", "The same seed gives the same noise.", FIELD(seed), DS_PARAM_INTEGER,
+     DS_PARAM_NOT_NEGATIVE, .fallback = "1"},
+    {"brake_delay",
+     "Gives it a brake that takes this long to grip or lift. It holds only a position actuator.",
+     FIELD(brake_delay), .unit = "s", .max = 1, .flags = DS_PARAM_OPTIONAL | DS_PARAM_POSITIVE},
+    {"heartbeat_period", "Gives it a heartbeat line, with cycles of this length.",
+     FIELD(heartbeat_period), .unit = "s", .max = 60,
+     .flags = DS_PARAM_OPTIONAL | DS_PARAM_POSITIVE},
+    {"watchdog", "Gives it a relay that opens a stop line when the heartbeat pauses this long.",
+     FIELD(watchdog), .unit = "s", .flags = DS_PARAM_OPTIONAL | DS_PARAM_POSITIVE},
+    {"stop_button", "Stages a stop: while this is true, a stop line is open.", FIELD(stop_button),
+     DS_PARAM_BOOLEAN, DS_PARAM_LIVE, .fallback = "false"},
+    {"card_lost", "Stages a failure: while this is true, every read and write fails.",
+     FIELD(card_lost), DS_PARAM_BOOLEAN, DS_PARAM_LIVE, .fallback = "false"},
     {0},
 };
 
@@ -30,8 +46,9 @@ static const struct ds_param wiring_params[] = {
 
 static const struct ds_param signal_params[] = {
     {"signal",
-     "What it measures: actuator.position, .velocity, .acceleration or .force, or "
-     "specimen.NAME. Without it, nothing but its errors.",
+     "What it measures: actuator.position, .velocity, .acceleration or .force; "
+     "lines.enable, .brake_off or .heartbeat; or specimen.NAME. Without it, nothing but its "
+     "errors.",
      0, DS_PARAM_TEXT, .flags = DS_PARAM_OPTIONAL},
     {0},
 };
@@ -127,17 +144,18 @@ static void read_actuator(struct rig *rig, struct ds_section *section)
 
 static void list_signals(struct rig *rig)
 {
-    static const char *const own[DS_RIG_SPECIMEN] = {"position", "velocity", "acceleration",
-                                                     "force"};
+    static const char *const own[DS_RIG_SPECIMEN] = {
+        "actuator.position", "actuator.velocity", "actuator.acceleration", "actuator.force",
+        "lines.enable",      "lines.brake_off",   "lines.heartbeat"};
     struct ds_structure_signal signals[DS_MAX_STRUCTURE_SIGNALS];
     size_t count = rig->specimen ? ds_structure_list_signals(rig->specimen, signals) : 0;
 
     rig->signal_count = DS_RIG_SPECIMEN + count;
-    for (int i = 0; i < DS_RIG_SPECIMEN; i++) {
-        ds_text_format(rig->names[i], DS_NAME_SIZE, "actuator.%s", own[i]);
-        rig->units[i] =
-            i == DS_RIG_FORCE ? ds_unit_load(rig->motion) : ds_unit_rate(rig->motion, i);
-    }
+    for (int i = 0; i < DS_RIG_SPECIMEN; i++)
+        ds_text_copy(rig->names[i], DS_NAME_SIZE, own[i]);
+    for (int i = 0; i < DS_RIG_FORCE; i++)
+        rig->units[i] = ds_unit_rate(rig->motion, i);
+    rig->units[DS_RIG_FORCE] = ds_unit_load(rig->motion);
     for (size_t i = 0; i < count; i++) {
         ds_text_format(rig->names[DS_RIG_SPECIMEN + i], DS_NAME_SIZE, "specimen.%s",
                        signals[i].name);
@@ -228,6 +246,26 @@ static void mount_specimen(struct rig *rig, const struct ds_section *section, in
                            plan->specimen->structure->ports[plan->port].name);
 }
 
+static void read_lines(struct ds_section *section, struct ds_rig_plan *plan)
+{
+    plan->described = true;
+    if (ds_section_read(section, rig_params, plan) && plan->watchdog > 0 &&
+        (plan->heartbeat_period == 0 ||
+         plan->watchdog < fmax(plan->heartbeat_period, 2 * plan->period)))
+        ds_section_problem(
+            section, "watchdog",
+            "needs a heartbeat_period, and must be at least as long as that and as two ticks");
+}
+
+/* The analysis speaks of the rig as it is meant to be. */
+static void leave_out_failures(struct ds_rig_plan *plan)
+{
+    plan->stop_button = plan->card_lost = plan->actuator.jammed = false;
+    plan->brake_delay = plan->heartbeat_period = plan->watchdog = 0;
+    for (size_t i = 0; i < plan->sensor_count; i++)
+        plan->sensors[i].failure = DS_SENSOR_SOUND;
+}
+
 void ds_read_rig(struct ds_builder *builder)
 {
     struct ds_rig_plan *plan = &builder->test->rig;
@@ -241,7 +279,7 @@ void ds_read_rig(struct ds_builder *builder)
     plan->period = builder->plan->period;
     plan->command = -1;
     if (section.node)
-        ds_section_read(&section, rig_params, &plan->seed);
+        read_lines(&section, plan);
 
     if (specimen.node) {
         rig.specimen = ds_read_structure(&specimen, plan->q, plan->v, &substeps);
@@ -258,4 +296,6 @@ void ds_read_rig(struct ds_builder *builder)
     if (rig.specimen)
         mount_specimen(&rig, &specimen, substeps);
     ds_section_close(&section);
+    if (builder->test->options.analysed)
+        leave_out_failures(plan);
 }

@@ -87,7 +87,7 @@ static void read_link(struct ds_builder *builder, struct ds_section *entry, size
     if (ds_read_source(builder, entry, &link_params[FORCE], &load, &link->force).stage >
         DS_STAGE_PRE)
         ds_section_problem(entry, "force", "must be measured: an input, or a pre block");
-    if (ds_read_source(builder, entry, &link_params[POSITION], &traits.unit, &wiring->position)
+    if (ds_read_source(builder, entry, &link_params[POSITION], &traits.unit, &link->position)
             .stage > DS_STAGE_PRE)
         ds_section_problem(entry, "position", "must be measured: an input, or a pre block");
     ds_section_read(entry, &link_params[GAIN], &link->law.gain);
@@ -123,14 +123,15 @@ void ds_begin_transfer(struct ds_builder *builder)
 }
 
 /* An output that carries the command in another unit, such as V, is a position all the same. */
-static void check_converted(struct ds_builder *builder, const struct ds_link_wiring *wiring)
+static void check_converted(struct ds_builder *builder, size_t index)
 {
+    const struct ds_link_wiring *wiring = &builder->links[index];
     const struct ds_output_plan *output = &builder->plan->outputs[wiring->output];
     struct ds_section outputs = ds_section_open(&builder->root, "outputs");
     struct ds_section entry =
         ds_section_open(&outputs, builder->test->request.outputs.at[wiring->output].name);
 
-    if (wiring->position.count && !output->sensor.count)
+    if (builder->plan->links[index].position.count && !output->sensor.count)
         ds_section_problem(&entry, "sensor",
                            "missing; link %s has its position in another unit, so give it here "
                            "with a weight, or an actuator off centre is slammed at start",
@@ -171,7 +172,7 @@ static void connect_output(struct ds_builder *builder, size_t index)
         if (drives && !plan->outputs[i].sensor.count &&
             ds_unit_matches(builder->test->request.outputs.at[i].unit,
                             builder->traits[signal].unit))
-            plan->outputs[i].sensor = wiring->position;
+            plan->outputs[i].sensor = plan->links[index].position;
     }
 
     const struct ds_traits *traits =
@@ -181,7 +182,7 @@ static void connect_output(struct ds_builder *builder, size_t index)
 
     if (!same_unit && !wiring->command && !traits->controllers && !traits->unit_unknown &&
         !builder->traits[signal].unit_unknown)
-        check_converted(builder, wiring);
+        check_converted(builder, index);
 }
 
 /* Gives the key that stated it. A total becomes an added delay, which later changes then keep. */

@@ -93,7 +93,7 @@ static double step(const void *opaque, void *opaque_state, struct ds_block_input
     double growth = ds_ramp_next(&state->ki) * error * settings->period;
     double output = ds_ramp_next(&state->kp) * error + state->integral + growth / 2 -
                     ds_ramp_next(&state->kd) * rate;
-    bool limited = fabs(output) > settings->limit;
+    bool limited = fabs(output) > settings->limit && isfinite(output);
 
     if (!limited || growth * output < 0)
         state->integral += growth;

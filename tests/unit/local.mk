@@ -2,9 +2,11 @@ CORE_TESTS = \
 	tests/unit/core/base \
 	tests/unit/core/blocks \
 	tests/unit/core/config \
+	tests/unit/core/lines \
 	tests/unit/core/live \
 	tests/unit/core/safety \
-	tests/unit/core/signal
+	tests/unit/core/signal \
+	tests/unit/core/watch
 
 check_PROGRAMS += $(CORE_TESTS)
 TESTS += $(CORE_TESTS)
@@ -14,11 +16,15 @@ tests_unit_core_base_LDADD = $(UNIT_LIBS)
 tests_unit_core_blocks_SOURCES = tests/unit/core/blocks.c $(CORE_RIG)
 tests_unit_core_blocks_LDADD = $(UNIT_LIBS)
 tests_unit_core_config_LDADD = $(UNIT_LIBS)
+tests_unit_core_lines_SOURCES = tests/unit/core/lines.c $(CORE_RIG)
+tests_unit_core_lines_LDADD = $(UNIT_LIBS)
 tests_unit_core_live_SOURCES = tests/unit/core/live.c $(CORE_RIG)
 tests_unit_core_live_LDADD = $(UNIT_LIBS)
 tests_unit_core_safety_SOURCES = tests/unit/core/safety.c $(CORE_RIG)
 tests_unit_core_safety_LDADD = $(UNIT_LIBS)
 tests_unit_core_signal_LDADD = $(UNIT_LIBS)
+tests_unit_core_watch_SOURCES = tests/unit/core/watch.c $(CORE_RIG)
+tests_unit_core_watch_LDADD = $(UNIT_LIBS)
 
 check_PROGRAMS += tests/unit/stability/normal_form
 TESTS += tests/unit/stability/normal_form

@@ -9,6 +9,7 @@ static bool tap_read(struct ds_daq *daq, double *values, uint64_t *saturated)
     daq->failure = (struct ds_daq_failure){"reading the card", ENODEV};
     if (bed->read_fails || !bed->sim->ops->read(bed->sim, values, saturated))
         return false;
+    daq->open_stop = bed->sim->open_stop;
     if (bed->override_input)
         values[0] = bed->input;
     return true;
@@ -24,6 +25,8 @@ static bool tap_write(struct ds_daq *daq, const struct ds_daq_command *command)
     }
     bed->driven = command->driven;
     bed->enable = command->enable;
+    bed->brake_off = command->brake_off;
+    bed->heartbeat = command->heartbeat;
     daq->failure = (struct ds_daq_failure){"writing the card", EIO};
     return bed->sim->ops->write(bed->sim, command) && !bed->write_fails;
 }

@@ -16,7 +16,7 @@ struct bed {
     /* What the last tick wrote. */
     double written[DS_MAX_CHANNELS];
     uint64_t driven;
-    bool enable;
+    bool enable, brake_off, heartbeat;
 
     /* Faults to inject. */
     bool override_input; /* input 0 reads as `input` */

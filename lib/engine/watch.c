@@ -1,0 +1,171 @@
+/* What is checked on every tick, before anything is written. */
+#include <math.h>
+
+#include "engine/engine_private.h"
+
+static bool is_finite(struct ds_engine *engine, enum ds_fault_place place, size_t index,
+                      double value)
+{
+    if (isfinite(value))
+        return true;
+
+    engine->poisoned = true;
+    ds_engine_fault(engine, (struct ds_fault){DS_FAULT_NOT_FINITE, .place = place, .index = index,
+                                              .value = value});
+    return false;
+}
+
+static size_t model_state_size(const struct ds_engine *engine)
+{
+    const struct ds_body *body = engine->plan->model.body;
+
+    return body && ds_engine_is_testing(engine) ? body->state_size : 0;
+}
+
+/* A signal names the trouble best, so those come first. */
+static void find_not_finite(struct ds_engine *engine)
+{
+    const struct ds_plan *plan = engine->plan;
+    bool sound = true;
+
+    for (size_t i = 0; sound && i < ds_plan_signal_count(plan); i++)
+        sound = is_finite(engine, DS_IN_SIGNAL, i, engine->signals[i]);
+    for (size_t i = 0; sound && i < model_state_size(engine); i++)
+        sound = is_finite(engine, DS_IN_MODEL, 0, engine->model.y[i]);
+    for (size_t i = 0; sound && i < DS_SENSORS; i++)
+        sound =
+            is_finite(engine, DS_IN_FEEDBACK, i, ds_delay_sample(&engine->feedback.lines[i], 0));
+    for (size_t i = 0; sound && i < ds_plan_count(plan, DS_STAGE_TRANSFER); i++)
+        sound = is_finite(engine, DS_IN_LINK, i, ds_delay_sample(&engine->links[i].line, 0));
+}
+
+/* A sum is finite only if all its terms are. */
+static void check_finite(struct ds_engine *engine)
+{
+    size_t signals = ds_plan_signal_count(engine->plan);
+    size_t states = model_state_size(engine);
+    double sum = engine->stored;
+
+    for (size_t i = 0; i < signals; i++)
+        sum += engine->signals[i];
+    for (size_t i = 0; i < states; i++)
+        sum += engine->model.y[i];
+
+    engine->stored = 0;
+    if (!isfinite(sum))
+        find_not_finite(engine);
+}
+
+/* Measurements are always watched; the other signals only while they mean something. */
+static bool is_armed(const struct ds_engine *engine, enum ds_stage stage)
+{
+    return stage <= DS_STAGE_PRE || ds_engine_is_testing(engine) ||
+           (stage >= DS_STAGE_POST && engine->plan->holders && ds_engine_keeps(engine));
+}
+
+static void check_trips(struct ds_engine *engine)
+{
+    for (size_t i = 0; i < engine->plan->trip_count; i++) {
+        const struct ds_trip_plan *trip = &engine->plan->trips[i];
+        double value = ds_source_value(&trip->source, engine->signals);
+
+        /* An infinite value fails this test even where its bound is infinite too. */
+        if (value > trip->min && value < trip->max)
+            continue;
+        if (is_armed(engine, trip->stage) && is_finite(engine, DS_IN_TRIP, i, value) &&
+            (value < trip->min || value > trip->max))
+            ds_engine_fault(engine,
+                            (struct ds_fault){DS_FAULT_TRIP, .index = i, .value = value,
+                                              .bound = value < trip->min ? trip->min : trip->max});
+    }
+}
+
+static void check_stuck(struct ds_engine *engine, size_t input)
+{
+    const struct ds_input_plan *plan = &engine->plan->inputs[input];
+    struct ds_stillness *still = &engine->stillness[input];
+    double value = engine->signals[input];
+
+    if (still->checked + 1 != engine->tick || fabs(value - still->value) > plan->stuck_band)
+        *still = (struct ds_stillness){.value = value, .since = engine->tick};
+    still->checked = engine->tick;
+    if ((double)(engine->tick - still->since) >= plan->stuck_ticks)
+        ds_engine_fault(engine, (struct ds_fault){DS_FAULT_STUCK, .index = input, .value = value,
+                                                  .bound = plan->stuck_ticks});
+}
+
+/* The newest span fills while the others cover at least the lag. */
+static void note_command(struct ds_reach *reach, uint64_t tick, double command, double lag_ticks)
+{
+    if (reach->filled * (DS_REACH_SPANS - 1) >= lag_ticks) {
+        reach->newest = (reach->newest + 1) % DS_REACH_SPANS;
+        reach->spans[reach->newest] = (struct ds_reach_span){command, command, tick};
+        reach->filled = 0;
+    }
+
+    struct ds_reach_span *span = &reach->spans[reach->newest];
+
+    span->min = command < span->min ? command : span->min;
+    span->max = command > span->max ? command : span->max;
+    span->end = reach->checked = tick;
+    reach->filled++;
+}
+
+/* Of all that lies between the recent commands, what is nearest to `position`. */
+static double nearest_command(const struct ds_reach *reach, double lag_ticks, double position)
+{
+    double min = INFINITY;
+    double max = -INFINITY;
+
+    for (const struct ds_reach_span *span = reach->spans; span < reach->spans + DS_REACH_SPANS;
+         span++) {
+        if ((double)(reach->checked - span->end) <= lag_ticks) {
+            min = fmin(min, span->min);
+            max = fmax(max, span->max);
+        }
+    }
+    return fmin(fmax(position, min), max);
+}
+
+/* Whatever its lag within the allowance, a sound actuator stands among its recent commands. */
+static void check_following(struct ds_engine *engine, size_t output)
+{
+    const struct ds_output_plan *plan = &engine->plan->outputs[output];
+    struct ds_reach *reach = &engine->reach[output];
+    double command = engine->written[output];
+    double position = ds_source_value(&plan->sensor, engine->signals);
+
+    for (size_t i = 0; reach->checked + 1 != engine->tick && i < DS_REACH_SPANS; i++)
+        reach->spans[i] = (struct ds_reach_span){command, command, engine->tick};
+    note_command(reach, engine->tick, command, plan->lag_ticks);
+    if (fabs(position - command) <= plan->tolerance ||
+        !is_finite(engine, DS_IN_OUTPUT_SENSOR, output, position))
+        return;
+
+    double nearest = nearest_command(reach, plan->lag_ticks, position);
+
+    if (fabs(position - nearest) > plan->tolerance)
+        ds_engine_fault(engine, (struct ds_fault){DS_FAULT_FOLLOWING, .index = output,
+                                                  .value = position, .bound = nearest});
+}
+
+/* A sensor may rest, and an actuator lag behind, until the drive is up and the brake is off. */
+static void check_rig(struct ds_engine *engine)
+{
+    if (!engine->engaged || engine->phase == DS_PHASE_ENABLE ||
+        (engine->brake_ticks && !engine->lifted))
+        return;
+
+    for (uint64_t left = engine->plan->must_not_stick; left; left &= left - 1)
+        check_stuck(engine, (size_t)__builtin_ctzll(left));
+    for (uint64_t left = engine->plan->must_follow; left; left &= left - 1)
+        check_following(engine, (size_t)__builtin_ctzll(left));
+}
+
+void ds_engine_watch(struct ds_engine *engine)
+{
+    check_finite(engine);
+    check_trips(engine);
+    if (engine->plan->must_not_stick | engine->plan->must_follow)
+        check_rig(engine);
+}
