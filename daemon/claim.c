@@ -1,6 +1,7 @@
 #include "daemon/claim.h"
 
 #include "daemon/methods.h"
+#include "daemon/restart.h"
 #include "rpc/json.h"
 
 bool ds_claim_allows(const struct ds_claim *claim, const struct ds_peer *peer,
@@ -67,7 +68,7 @@ void ds_method_claim(struct ds_daemon *daemon, struct ds_call *call)
     if (other && !is_forced(call)) {
         if (ds_claim_allows(claim, peer, &error))
             ds_error_set(&error,
-                         "%s is running '%s'; wait until that has ended, or end it and take "
+                         "%s is running '%.200s'; wait until that has ended, or end it and take "
                          "the rig over with 'dsctl claim --force'",
                          other, daemon->lease.label);
         DS_REFUSE(call, "%s", error.message);
@@ -90,6 +91,7 @@ void ds_method_claim(struct ds_daemon *daemon, struct ds_call *call)
     ds_error_set(&error, "%s took the rig over", call->by);
     if (daemon->lease.peer && daemon->lease.peer->uid != peer->uid)
         ds_lease_revoke(daemon, error.message);
+    ds_restart_leave(daemon->socket_path, claim, NULL, NULL);
     json_object_set_new(result, "claim", ds_claim_describe(claim));
     ds_call_answer(call, result);
 }
@@ -111,5 +113,6 @@ void ds_method_release(struct ds_daemon *daemon, struct ds_call *call)
 
     json_object_set_new(result, "released", json_boolean(claim->held));
     *claim = (struct ds_claim){0};
+    ds_restart_leave(daemon->socket_path, claim, NULL, NULL);
     ds_call_answer(call, result);
 }

@@ -1,7 +1,6 @@
 #include "daemon/client.h"
 
 #include <errno.h>
-#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -189,14 +188,9 @@ static void identify(struct ds_client *client)
     socklen_t size = sizeof peer;
 
     getsockopt(client->lines.fd, SOL_SOCKET, SO_PEERCRED, &peer, &size);
-
-    const struct passwd *user = getpwuid(peer.uid);
-
     client->peer = (struct ds_peer){++client->server->connections, .uid = peer.uid};
-    if (user)
-        ds_text_copy(client->peer.user, sizeof client->peer.user, user->pw_name);
-    else
-        ds_text_format(client->peer.user, sizeof client->peer.user, "uid %u", peer.uid);
+    ds_text_copy(client->peer.user, sizeof client->peer.user,
+                 ds_users_name(&client->server->users, peer.uid));
     ds_text_format(client->name, sizeof client->name, "%s (pid %d)", client->peer.user, peer.pid);
 }
 
@@ -278,6 +272,15 @@ void ds_server_stop(struct ds_server *server)
         destroy(client);
     }
     server->source = sd_event_source_disable_unref(server->source);
+}
+
+void ds_server_broadcast(struct ds_server *server, const char *method, json_t *params)
+{
+    for (struct ds_client *client = server->clients; client; client = client->next) {
+        if (client->peer.listens && ds_lines_unsent(&client->lines) < MAX_UNSENT)
+            send_message(client, ds_rpc_request(NULL, method, json_incref(params)));
+    }
+    json_decref(params);
 }
 
 void ds_call_reply(struct ds_call *call, json_t *result)

@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "daemon/users.h"
 #include "rpc/message.h"
 
 struct ds_client;
@@ -24,6 +25,7 @@ struct ds_peer {
 
     /* It is read on however many calls it has open, so the dispatcher must refuse the excess. */
     bool eager;
+    bool listens; /* to broadcasts */
 };
 
 /* A request. It lives until it is answered or released, even if its client has gone. */
@@ -44,6 +46,7 @@ struct ds_server {
     struct ds_client *clients;
     size_t client_count;
     uint64_t connections; /* so far */
+    struct ds_users users;
 };
 
 /* Accepts clients on a listening socket. Set `dispatch` and `context` first. */
@@ -51,6 +54,9 @@ bool ds_server_start(struct ds_server *server, sd_event *event, int fd);
 
 /* Every call must have ended. */
 void ds_server_stop(struct ds_server *server);
+
+/* Notifies every client that listens, unless it is congested. Takes `params` over. */
+void ds_server_broadcast(struct ds_server *server, const char *method, json_t *params);
 
 /* These end the call, and take the JSON over. */
 void ds_call_answer(struct ds_call *call, json_t *result);

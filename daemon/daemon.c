@@ -5,21 +5,8 @@
 #include <sys/signalfd.h>
 #include <systemd/sd-daemon.h>
 
+#include "daemon/restart.h"
 #include "daq/bench.h"
-
-/* Only the loop's progress feeds it, so that a hung loop ends the daemon. */
-static void feed_watchdog(struct ds_daemon *daemon, uint64_t now)
-{
-    uint64_t tick = ds_daemon_next_tick(daemon);
-
-    if (!daemon->watchdog_usec || tick == daemon->fed_tick ||
-        now - daemon->fed_usec < daemon->watchdog_usec / 4)
-        return;
-
-    sd_notify(0, "WATCHDOG=1");
-    daemon->fed_tick = tick;
-    daemon->fed_usec = now;
-}
 
 static uint64_t poll_interval(const struct ds_daemon *daemon)
 {
@@ -31,33 +18,45 @@ static uint64_t poll_interval(const struct ds_daemon *daemon)
 static int on_timer(sd_event_source *source, uint64_t due, void *context)
 {
     struct ds_daemon *daemon = context;
-    uint64_t now = due;
+    struct ds_error hang;
 
+    (void)due;
+    ds_pulse_take(daemon);
     ds_daemon_catch_up(daemon);
-    ds_daemon_poll_watchers(daemon, NULL);
+    if (!ds_pulse_check(&daemon->pulse, &hang))
+        ds_daemon_fail_stops(daemon, &hang);
 
-    sd_event_now(daemon->event, CLOCK_MONOTONIC, &now);
-    ds_lease_poll(daemon, now);
-    feed_watchdog(daemon, now);
-    if (daemon->ending && !daemon->errand_count && daemon->status.phase == DS_PHASE_REST)
+    bool watched_all = ds_daemon_poll_watchers(daemon, NULL);
+
+    ds_reopen_poll(daemon);
+    ds_lease_poll(daemon, ds_now_usec());
+    ds_alerts_poll(daemon, ds_now_usec());
+    if (daemon->ending && !daemon->errand_count && daemon->status.phase == DS_PHASE_REST &&
+        sd_event_get_exit_code(daemon->event, &(int){0}) < 0)
         return sd_event_exit(daemon->event, 0);
 
-    return sd_event_source_set_time(source, now + poll_interval(daemon));
+    /* From the present, so that the clients have a turn however long this took. */
+    return sd_event_source_set_time(
+        source, ds_now_usec() + (watched_all ? poll_interval(daemon) : DS_ERRAND_USEC));
 }
 
 static int on_signal(sd_event_source *source, const struct signalfd_siginfo *signal, void *context)
 {
     struct ds_daemon *daemon = context;
+    struct ds_errand errand = {.event = "shutdown"};
 
     (void)source;
-    (void)signal;
     if (daemon->ending)
         return 0;
 
     sd_notify(0, "STOPPING=1");
+    if (signal->ssi_code == SI_USER)
+        ds_text_format(errand.by, sizeof errand.by, "%s (pid %u)",
+                       ds_users_name(&daemon->server.users, signal->ssi_uid), signal->ssi_pid);
+    ds_error_set(&daemon->end, "SIG%s%s%s", sigabbrev_np((int)signal->ssi_signo),
+                 *errand.by ? " from " : "", errand.by);
     daemon->ending = true;
-    if (!ds_daemon_order(daemon, (struct ds_order){.kind = DS_ORDER_HALT},
-                         (struct ds_errand){.event = "shutdown"}))
+    if (!ds_daemon_order(daemon, (struct ds_order){.kind = DS_ORDER_HALT}, errand))
         sd_event_exit(daemon->event, 1);
     return 0;
 }
@@ -71,7 +70,7 @@ static void dispatch(void *context, struct ds_call *call)
 static bool open_events(struct ds_daemon *daemon, int listening_fd)
 {
     daemon->server = (struct ds_server){.dispatch = dispatch, .context = daemon};
-    sd_watchdog_enabled(0, &daemon->watchdog_usec);
+    sd_watchdog_enabled(0, &daemon->pulse.watchdog_usec);
 
     return sd_event_new(&daemon->event) >= 0 &&
            sd_event_add_signal(daemon->event, NULL, SIGTERM, on_signal, daemon) >= 0 &&
@@ -81,6 +80,7 @@ static bool open_events(struct ds_daemon *daemon, int listening_fd)
            sd_event_add_time(daemon->event, &daemon->timer, CLOCK_MONOTONIC, 1, 1, on_timer,
                              daemon) >= 0 &&
            sd_event_source_set_enabled(daemon->timer, SD_EVENT_ON) >= 0 &&
+           sd_event_source_set_priority(daemon->timer, SD_EVENT_PRIORITY_IMPORTANT) >= 0 &&
            ds_server_start(&daemon->server, daemon->event, listening_fd);
 }
 
@@ -107,29 +107,69 @@ static void keep_bench(struct ds_daemon *daemon, const struct ds_test *test)
     }
 }
 
-bool ds_daemon_open(struct ds_daemon *daemon, struct ds_test *test, int listening_fd,
-                    struct ds_error *error)
+static enum ds_exit connect_first(struct ds_daemon *daemon, struct ds_error *error)
 {
-    block_signals();
-    keep_bench(daemon, test);
-    if (!ds_station_open(&daemon->station, test, &daemon->realtime, 0, error)) {
-        ds_test_destroy(test);
-        return false;
-    }
+    struct ds_station *station = &daemon->station;
+
+    if (ds_station_connect(station, &daemon->counts, error))
+        return DS_EXIT_DONE;
+    if (!station->test->backend->hardware)
+        return DS_EXIT_FAILED;
+    if (ds_comedi_is_unfit(&station->test->request))
+        return DS_EXIT_CONFIG;
+
+    struct ds_error cause = *error;
+
+    return daemon->waits_for_card && ds_station_stand_in(station, cause.message, error)
+               ? DS_EXIT_DONE
+               : DS_EXIT_FAILED;
+}
+
+static bool open_services(struct ds_daemon *daemon, int listening_fd, struct ds_error *error)
+{
     if (!open_events(daemon, listening_fd))
         return DS_FAIL(error, "cannot set up the event loop");
     return ds_logging_open(daemon, error) && ds_gate_open(daemon, error) &&
            ds_daemon_run_station(daemon, error);
 }
 
+enum ds_exit ds_daemon_open(struct ds_daemon *daemon, struct ds_test *test, int listening_fd,
+                            struct ds_error *error)
+{
+    block_signals();
+    keep_bench(daemon, test);
+    if (!ds_station_open(&daemon->station, test, &daemon->realtime, 0, error)) {
+        ds_test_destroy(test);
+        return DS_EXIT_FAILED;
+    }
+
+    enum ds_exit status = connect_first(daemon, error);
+
+    if (status != DS_EXIT_DONE)
+        return status;
+    if (!open_services(daemon, listening_fd, error))
+        return DS_EXIT_FAILED;
+
+    daemon->restart = ds_restart_recall(daemon->socket_path, &daemon->claim);
+    ds_restart_leave(daemon->socket_path, &daemon->claim, NULL, NULL);
+    return DS_EXIT_DONE;
+}
+
 bool ds_daemon_serve(struct ds_daemon *daemon)
 {
-    struct ds_error ignored;
     bool at_rest = sd_event_loop(daemon->event) == 0;
 
-    /* If an output could not be written, --make-safe gets another try. */
-    if (at_rest && daemon->status.fault.cause != DS_FAULT_CARD)
-        ds_daemon_keep_failsafe(daemon, NULL, &ignored);
+    ds_reopen_close(&daemon->reopen);
+
+    /* If an output could not be written, the guardian gets another try. */
+    if (at_rest) {
+        ds_daemon_pause(daemon);
+        ds_daemon_disarm(daemon);
+    }
+
+    ds_error_prefix(&daemon->end, "the last daemon %s", at_rest ? "was told to stop" : "failed");
+    ds_restart_leave(daemon->socket_path, &daemon->claim, at_rest ? "stopped" : "failed",
+                     daemon->end.message);
     return at_rest;
 }
 
@@ -144,7 +184,9 @@ void ds_daemon_close(struct ds_daemon *daemon)
     ds_lease_clear(&daemon->lease);
     ds_server_stop(&daemon->server);
     ds_station_close(&daemon->station);
+    ds_guardian_dismiss(&daemon->guardian);
     sd_event_source_disable_unref(daemon->timer);
     sd_event_unref(daemon->event);
+    json_decref(daemon->restart);
     free(daemon->bench_text);
 }

@@ -5,11 +5,16 @@
 #ifndef DS_DAEMON_DAEMON_H
 #define DS_DAEMON_DAEMON_H
 
+#include "base/exit.h"
+#include "daemon/alerts.h"
 #include "daemon/claim.h"
 #include "daemon/client.h"
 #include "daemon/gate.h"
+#include "daemon/guardian.h"
 #include "daemon/lease.h"
+#include "daemon/pulse.h"
 #include "daemon/record/logging.h"
+#include "daemon/reopen.h"
 #include "daemon/station.h"
 
 struct ds_daemon;
@@ -24,8 +29,12 @@ struct ds_errand {
     /* Optional. Answers the call in place of the usual answer, which is `result`. */
     void (*answer)(struct ds_daemon *daemon, struct ds_call *call, json_t *result);
 
-    const char *by; /* a static text, for an order without a call; or NULL */
-    bool timed;     /* set by ds_daemon_order: its tick was still to come */
+    char by[DS_PATH_SIZE]; /* for an order without a call; or empty */
+
+    /* Set by ds_daemon_order. */
+    struct ds_errand *next;
+    bool timed; /* its tick was still to come */
+    bool stops;
 };
 
 /* A call that waits on ticks or states. An implementation embeds this as its first member. */
@@ -51,6 +60,11 @@ struct ds_daemon {
     struct ds_gate gate;
     struct ds_lease lease;
     struct ds_claim claim;
+    struct ds_pulse pulse;
+    struct ds_reopen reopen;
+    struct ds_guardian guardian;
+    struct ds_alerts alerts;
+    struct ds_counts counts;
 
     /* The bench of the first test, if that gave it by path: `save` names it so. */
     char bench_path[DS_TEXT_SIZE];
@@ -59,18 +73,24 @@ struct ds_daemon {
     struct ds_engine_status status;
     struct ds_error fault_reason; /* with the tick, outlasts the engine that had the fault */
     uint64_t fault_tick;
+    struct ds_errand *errands; /* newest first */
     size_t errand_count, timed_count;
     uint64_t last_at; /* the latest tick that an order waits for */
     struct ds_watcher *watchers;
 
-    bool failsafe_armed; /* by this daemon, rather than left by a dead one */
+    bool waits_for_card;    /* one that is missing at the launch is a fault, and no failure */
+    struct ds_error unsafe; /* why a card's outputs may still be live; or empty */
+    json_t *restart;        /* how the last daemon ended */
     bool ending;
-    uint64_t watchdog_usec, fed_usec, fed_tick;
+    struct ds_error end; /* why */
 };
 
-/* Takes the test over. Set `socket_path` and `realtime` first. Returns after the first tick. */
-bool ds_daemon_open(struct ds_daemon *daemon, struct ds_test *test, int listening_fd,
-                    struct ds_error *error);
+/*
+ * Takes the test over, and returns after the first tick. Set `socket_path`, `realtime`,
+ * `waits_for_card` and `unsafe` first. Gives an exit status.
+ */
+enum ds_exit ds_daemon_open(struct ds_daemon *daemon, struct ds_test *test, int listening_fd,
+                            struct ds_error *error);
 
 /* Serves until SIGTERM or SIGINT has brought the outputs to rest. False if it had to give up. */
 bool ds_daemon_serve(struct ds_daemon *daemon);

@@ -13,6 +13,8 @@
 #define ESTOP_RESERVE 16
 #define STOP_RESERVE 32
 
+#define WATCHING_USEC 2000 /* at a stretch, so that many streams do not delay an estop */
+
 uint64_t ds_daemon_next_tick(const struct ds_daemon *daemon)
 {
     return ds_rows_end(daemon->station.rows);
@@ -46,7 +48,8 @@ static void take_status(struct ds_daemon *daemon, const struct ds_report *report
 {
     const struct ds_engine_status *status = &report->status;
     enum ds_state before = daemon->status.state;
-    bool began = status->tested && (!daemon->status.tested || status->test_tick != daemon->status.test_tick);
+    bool began =
+        status->tested && (!daemon->status.tested || status->test_tick != daemon->status.test_tick);
 
     daemon->status = *status;
     if (began)
@@ -62,6 +65,8 @@ static void take_status(struct ds_daemon *daemon, const struct ds_report *report
                    status->state == DS_FAULT ? ": " : "",
                    status->state == DS_FAULT ? daemon->fault_reason.message : "");
     }
+    if (began && daemon->station.test->backend->hardware)
+        daemon->unsafe = (struct ds_error){""};
     if (status->phase == DS_PHASE_REST)
         ds_logging_test_ended(daemon);
 }
@@ -84,6 +89,19 @@ static void answer_errand(struct ds_daemon *daemon, const struct ds_errand *erra
         ds_call_answer(errand->call, result);
 }
 
+static void strike_off(struct ds_daemon *daemon, const struct ds_errand *errand)
+{
+    struct ds_errand **link = &daemon->errands;
+
+    while (*link != errand)
+        link = &(*link)->next;
+    *link = errand->next;
+
+    daemon->errand_count--;
+    if (errand->timed && --daemon->timed_count == 0)
+        ds_gate_give_turn(&daemon->gate);
+}
+
 static void take_report(struct ds_daemon *daemon, const struct ds_report *report)
 {
     struct ds_errand *errand = report->token;
@@ -91,15 +109,13 @@ static void take_report(struct ds_daemon *daemon, const struct ds_report *report
     if (report->status.state == DS_RUNNING && daemon->status.state != DS_RUNNING)
         ds_logging_test_began(daemon, report->tick);
     if (errand && errand->event && !report->refusal)
-        ds_daemon_note(daemon, report->tick, errand->event,
-                       errand->call ? errand->call->by : errand->by, errand->details);
+        ds_daemon_note(daemon, report->tick, errand->event, *errand->by ? errand->by : NULL,
+                       errand->details);
     take_status(daemon, report);
     if (!errand)
         return;
 
-    daemon->errand_count--;
-    if (errand->timed && --daemon->timed_count == 0)
-        ds_gate_give_turn(&daemon->gate);
+    strike_off(daemon, errand);
     if (errand->call)
         answer_errand(daemon, errand, report);
     if (errand->retired)
@@ -118,13 +134,25 @@ void ds_daemon_catch_up(struct ds_daemon *daemon)
 
 bool ds_daemon_flush(struct ds_daemon *daemon)
 {
+    struct ds_error hang;
+
     ds_daemon_catch_up(daemon);
-    for (int waited = 0; daemon->errand_count && !daemon->timed_count && waited < DS_PATIENCE_USEC;
-         waited += DS_ERRAND_USEC) {
+    while (daemon->errand_count && !daemon->timed_count && ds_pulse_check(&daemon->pulse, &hang)) {
         usleep(DS_ERRAND_USEC);
+        ds_pulse_take(daemon);
         ds_daemon_catch_up(daemon);
     }
     return daemon->errand_count == 0;
+}
+
+void ds_daemon_fail_stops(struct ds_daemon *daemon, const struct ds_error *hang)
+{
+    for (struct ds_errand *errand = daemon->errands; errand; errand = errand->next) {
+        if (errand->stops && errand->call) {
+            DS_REFUSE(errand->call, "%s", hang->message);
+            errand->call = NULL;
+        }
+    }
 }
 
 static void wake_within(struct ds_daemon *daemon, uint64_t usec)
@@ -151,12 +179,17 @@ bool ds_daemon_order(struct ds_daemon *daemon, struct ds_order order, struct ds_
 
     order.token = kept;
     errand.timed = order.at > ds_daemon_next_tick(daemon);
+    errand.stops = ds_order_releases(order.kind);
+    errand.next = daemon->errands;
+    if (errand.call)
+        ds_text_copy(errand.by, sizeof errand.by, errand.call->by);
     if (kept)
         *kept = errand;
     if (kept && ds_loop_order(daemon->station.loop, &order)) {
+        daemon->errands = kept;
         daemon->errand_count++;
         daemon->timed_count += errand.timed;
-        if (order.at > daemon->last_at || ds_order_releases(order.kind))
+        if (order.at > daemon->last_at || errand.stops)
             daemon->last_at = order.at;
         wake_within(daemon, DS_ERRAND_USEC);
         return true;
@@ -169,27 +202,39 @@ bool ds_daemon_order(struct ds_daemon *daemon, struct ds_order order, struct ds_
     return false;
 }
 
-void ds_daemon_watch(struct ds_daemon *daemon, struct ds_watcher *watcher)
+/* Ends it, or puts it at the back of the line. */
+static void poll_watcher(struct ds_daemon *daemon, struct ds_watcher *watcher, const char *reason)
 {
-    if (watcher->poll(daemon, watcher, NULL)) {
+    struct ds_watcher **link = &daemon->watchers;
+
+    if (watcher->poll(daemon, watcher, reason)) {
         free(watcher);
         return;
     }
-    watcher->next = daemon->watchers;
-    daemon->watchers = watcher;
+    while (*link)
+        link = &(*link)->next;
+    watcher->next = NULL;
+    *link = watcher;
+}
+
+void ds_daemon_watch(struct ds_daemon *daemon, struct ds_watcher *watcher)
+{
+    poll_watcher(daemon, watcher, NULL);
     wake_within(daemon, DS_WATCHER_USEC);
 }
 
-void ds_daemon_poll_watchers(struct ds_daemon *daemon, const char *reason)
+bool ds_daemon_poll_watchers(struct ds_daemon *daemon, const char *reason)
 {
-    for (struct ds_watcher **link = &daemon->watchers; *link;) {
-        struct ds_watcher *watcher = *link;
+    uint64_t deadline = ds_now_usec() + WATCHING_USEC;
+    size_t count = 0;
 
-        if (watcher->poll(daemon, watcher, ds_call_is_abandoned(watcher->call) ? "gone" : reason)) {
-            *link = watcher->next;
-            free(watcher);
-        } else {
-            link = &watcher->next;
-        }
+    for (const struct ds_watcher *watcher = daemon->watchers; watcher; watcher = watcher->next)
+        count++;
+    for (; daemon->watchers && (reason || (count && ds_now_usec() < deadline)); count--) {
+        struct ds_watcher *watcher = daemon->watchers;
+
+        daemon->watchers = watcher->next;
+        poll_watcher(daemon, watcher, ds_call_is_abandoned(watcher->call) ? "gone" : reason);
     }
+    return count == 0 || !daemon->watchers;
 }

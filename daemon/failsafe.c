@@ -19,13 +19,14 @@ static struct path copy_path(const char *socket_path)
     return path;
 }
 
-bool ds_failsafe_arm(const char *socket_path, const struct ds_test *test, struct ds_error *error)
+bool ds_failsafe_arm(const char *socket_path, const struct ds_bench *bench, struct ds_error *error)
 {
-    if (test && test->backend->hardware)
-        return ds_file_replace(copy_path(socket_path).text, ds_bench_text(test->bench), error);
+    return ds_file_replace(copy_path(socket_path).text, ds_bench_text(bench), error);
+}
 
+void ds_failsafe_disarm(const char *socket_path)
+{
     unlink(copy_path(socket_path).text);
-    return true;
 }
 
 bool ds_failsafe_act(const char *socket_path, struct ds_error *error)

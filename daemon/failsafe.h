@@ -1,14 +1,16 @@
 /*
  * A card keeps its outputs when the daemon dies. So while one is open, a copy of the bench lies
- * beside the socket, from which `dynsubd --make-safe` acts whatever has become of the files.
+ * beside the socket, from which the guardian, `dynsubd --make-safe` or the next daemon acts,
+ * whatever has become of the files.
  */
 #ifndef DS_DAEMON_FAILSAFE_H
 #define DS_DAEMON_FAILSAFE_H
 
 #include "setup/test.h"
 
-/* Leaves the copy if the test is on a card, and else removes it. `test` may be NULL. */
-bool ds_failsafe_arm(const char *socket_path, const struct ds_test *test, struct ds_error *error);
+/* These leave the copy, and remove it. */
+bool ds_failsafe_arm(const char *socket_path, const struct ds_bench *bench, struct ds_error *error);
+void ds_failsafe_disarm(const char *socket_path);
 
 /* Makes the outputs safe if there is a copy, and removes it then. */
 bool ds_failsafe_act(const char *socket_path, struct ds_error *error);

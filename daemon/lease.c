@@ -5,7 +5,7 @@
 #include "rpc/json.h"
 
 #define DEFAULT_TIMEOUT 2.0 /* s */
-#define MAX_LABEL_BYTES 100
+#define MAX_LABEL_BYTES (DS_TEXT_SIZE - 1)
 #define STALL_USEC 100000 /* between two polls: the server itself was held up */
 #define BY "the lease"
 
@@ -18,11 +18,11 @@ bool ds_lease_allows(const struct ds_lease *lease, const struct ds_peer *peer,
         return true;
     if (lease->stage == DS_LEASE_HELD)
         return DS_FAIL(error,
-                       "the rig is leased to '%s' by %s; wait until that has ended, or "
+                       "the rig is leased to '%.200s' by %s; wait until that has ended, or "
                        "interrupt it with 'dsctl stop'",
                        lease->label, lease->holder);
     return DS_FAIL(error,
-                   "the lease of '%s' by %s has lapsed, and the rig is not at rest yet; "
+                   "the lease of '%.200s' by %s has lapsed, and the rig is not at rest yet; "
                    "wait, or if a PID is holding, let go with 'dsctl stop --release'",
                    lease->label, lease->holder);
 }
@@ -68,8 +68,9 @@ void ds_lease_revoke(struct ds_daemon *daemon, const char *reason)
     if (lease->stage != DS_LEASE_HELD)
         return;
 
-    ds_error_set(&lease->peer->dismissal, "the lease of '%s' has lapsed: %s; the test was stopped",
-                 lease->label, reason);
+    ds_error_set(&lease->peer->dismissal,
+                 "the lease of '%.200s' has lapsed: %s; the test was stopped", lease->label,
+                 reason);
     note(daemon, "lease.lapse", reason);
     let_go(lease);
     lease->stage = DS_LEASE_LAPSED;
@@ -106,7 +107,7 @@ static void restore(struct ds_daemon *daemon)
     struct ds_error error;
 
     if (!ds_daemon_replace(daemon, test, &error)) {
-        ds_journal(LOG_ERR, "cannot restore the test from before '%s': %s", daemon->lease.label,
+        ds_journal(LOG_ERR, "cannot restore the test from before '%.200s': %s", daemon->lease.label,
                    error.message);
         return;
     }

@@ -22,7 +22,7 @@ struct ds_lease {
     struct ds_client *client; /* with the peer, while it is held */
     struct ds_peer *peer;
     uint64_t connection;
-    char label[DS_PATH_SIZE], holder[DS_PATH_SIZE];
+    char label[DS_TEXT_SIZE], holder[DS_PATH_SIZE];
     double timeout; /* s */
     uint64_t deadline_usec, polled_usec;
     struct ds_test *restore; /* or NULL */

@@ -1,6 +1,7 @@
 sbin_PROGRAMS += daemon/dynsubd
 daemon_dynsubd_LDADD = $(LDADD) $(SYSTEMD_LIBS)
 daemon_dynsubd_SOURCES = \
+	daemon/alerts.c daemon/alerts.h \
 	daemon/arguments.c \
 	daemon/checker.c daemon/checker.h \
 	daemon/claim.c daemon/claim.h \
@@ -9,12 +10,14 @@ daemon_dynsubd_SOURCES = \
 	daemon/errands.c \
 	daemon/failsafe.c daemon/failsafe.h \
 	daemon/gate.c daemon/gate.h \
+	daemon/guardian.c daemon/guardian.h \
 	daemon/journal.c daemon/journal.h \
 	daemon/lease.c daemon/lease.h \
 	daemon/listener.c daemon/listener.h \
 	daemon/loop.c daemon/loop.h \
 	daemon/main.c \
 	daemon/method_change.c \
+	daemon/method_hardware.c \
 	daemon/method_orders.c \
 	daemon/method_params.c \
 	daemon/method_status.c \
@@ -22,9 +25,14 @@ daemon_dynsubd_SOURCES = \
 	daemon/method_tare.c \
 	daemon/method_wait.c \
 	daemon/methods.c daemon/methods.h \
+	daemon/no_card.c daemon/no_card.h \
+	daemon/pulse.c daemon/pulse.h \
 	daemon/realtime.c daemon/realtime.h \
+	daemon/reopen.c daemon/reopen.h \
+	daemon/restart.c daemon/restart.h \
 	daemon/station.c daemon/station.h \
 	daemon/swap.c \
-	daemon/thread.c daemon/thread.h
+	daemon/thread.c daemon/thread.h \
+	daemon/users.c daemon/users.h
 
 include daemon/record/local.mk

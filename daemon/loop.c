@@ -172,6 +172,8 @@ static void run_tick(struct ds_loop *loop)
     int64_t done = now_ns();
     bool late = (double)(done - deadline) > loop->period_ns;
 
+    if (loop->daq->failure.what)
+        atomic_store_explicit(&loop->counts.card_failed, true, memory_order_relaxed);
     count_if(&loop->counts.late_ticks, late);
     count_if(&loop->counts.limited_ticks, flags & DS_ROW_LIMITED);
     count_if(&loop->counts.saturated_ticks, flags & DS_ROW_SATURATED);

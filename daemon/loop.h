@@ -51,6 +51,7 @@ struct ds_report {
 
 struct ds_loop_counts {
     _Atomic uint64_t late_ticks, limited_ticks, saturated_ticks;
+    _Atomic bool card_failed; /* on any tick, whatever the first cause of the fault */
     struct ds_histogram wakeup, compute;
 };
 

@@ -9,12 +9,14 @@
 #include "daemon/failsafe.h"
 #include "daemon/journal.h"
 #include "daemon/listener.h"
+#include "daemon/restart.h"
 #include "setup/changes.h"
 
 #define GO_ON (-1)
 
 static const char usage[] =
     "usage: dynsubd --config FILE [--socket PATH] [--bench-dir DIR] [--set NAME=VALUE]...\n"
+    "               [--wait-for-card]\n"
     "       dynsubd --make-safe [--socket PATH]\n"
     "\n"
     "Runs the test that FILE describes, in the foreground. It stays idle until 'dsctl start'.\n"
@@ -23,6 +25,7 @@ static const char usage[] =
     "  --set NAME=VALUE   change a value of the file\n"
     "  --socket PATH      listen here, rather than at DYNSUB_SOCKET or the default\n"
     "  --bench-dir DIR    look for bench files here, rather than in " DS_BENCH_DIRECTORY "\n"
+    "  --wait-for-card    if the card cannot be opened, begin in a fault rather than exit\n"
     "  --make-safe        make safe the outputs that a dead daemon left, and exit\n"
     "  --help, --version\n"
     "\n"
@@ -30,7 +33,7 @@ static const char usage[] =
 
 struct arguments {
     const char *config, *socket;
-    bool make_safe;
+    bool make_safe, waits_for_card, guardian;
     struct ds_change *changes;
     struct ds_test_options options;
 };
@@ -48,7 +51,8 @@ static int parse_arguments(int argc, char **argv, struct arguments *arguments)
         {"config", required_argument, NULL, 'c'}, {"socket", required_argument, NULL, 's'},
         {"set", required_argument, NULL, 'S'},    {"bench-dir", required_argument, NULL, 'b'},
         {"make-safe", no_argument, NULL, 'm'},    {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'V'},      {0},
+        {"version", no_argument, NULL, 'V'},      {"wait-for-card", no_argument, NULL, 'w'},
+        {"guardian", no_argument, NULL, 'g'},     {0},
     };
     struct ds_error error;
     int option = 0;
@@ -73,6 +77,12 @@ static int parse_arguments(int argc, char **argv, struct arguments *arguments)
         case 'm':
             arguments->make_safe = true;
             break;
+        case 'w':
+            arguments->waits_for_card = true;
+            break;
+        case 'g':
+            arguments->guardian = true;
+            break;
         case 'h':
         case 'V':
             fputs(option == 'h' ? usage : "dynsubd " PACKAGE_VERSION "\n", stdout);
@@ -85,6 +95,8 @@ static int parse_arguments(int argc, char **argv, struct arguments *arguments)
     }
     if (optind < argc)
         return misused("unexpected argument ", argv[optind]);
+    if (arguments->guardian && arguments->socket)
+        return GO_ON;
     return arguments->make_safe == !arguments->config
                ? GO_ON
                : misused("give --config FILE or --make-safe", "");
@@ -116,6 +128,9 @@ static void announce(const struct ds_daemon *daemon)
     if (!ds_realtime_check(&daemon->realtime, &error))
         ds_journal(LOG_WARNING, "not real time: %s", error.message);
 
+    if (json_is_object(daemon->restart))
+        ds_journal(LOG_NOTICE, "%s", json_string_value(json_object_get(daemon->restart, "reason")));
+
     sd_notify(0, "READY=1\nSTATUS=idle");
     printf("ready: %s at %g Hz on %s; socket %s\n", test->file, test->loop.rate,
            daemon->station.daq->card, daemon->socket_path);
@@ -123,45 +138,85 @@ static void announce(const struct ds_daemon *daemon)
 }
 
 /* Takes the test over. */
-static int serve(struct ds_test *test, struct ds_listener *listener)
+static int serve(struct ds_daemon *daemon, struct ds_test *test, struct ds_listener *listener)
 {
-    struct ds_daemon daemon = {.socket_path = listener->address.sun_path};
     struct ds_error error;
-    int status = DS_EXIT_FAILED;
 
-    if (!ds_realtime_acquire(&daemon.realtime, test->loop.priority, test->loop.cpu, &error)) {
+    if (!ds_listener_open(listener, &error)) {
+        ds_test_destroy(test);
+        return fail(&error, DS_EXIT_FAILED);
+    }
+    if (!ds_realtime_acquire(&daemon->realtime, test->loop.priority, test->loop.cpu, &error)) {
         ds_test_destroy(test);
         return fail(&error, DS_EXIT_CONFIG);
     }
 
-    if (ds_daemon_open(&daemon, test, listener->fd, &error)) {
-        announce(&daemon);
-        status = ds_daemon_serve(&daemon) ? DS_EXIT_DONE : DS_EXIT_FAILED;
+    enum ds_exit status = ds_daemon_open(daemon, test, listener->fd, &error);
+
+    if (status == DS_EXIT_DONE) {
+        announce(daemon);
+        status = ds_daemon_serve(daemon) ? DS_EXIT_DONE : DS_EXIT_FAILED;
     } else {
-        fail(&error, DS_EXIT_FAILED);
+        fail(&error, status);
     }
-    ds_daemon_close(&daemon);
-    return status;
+    ds_daemon_close(daemon);
+    return (int)status;
+}
+
+/* Gives why the outputs that a dead daemon left may still be live; or an empty text. */
+static struct ds_error make_safe(const char *socket_path)
+{
+    struct ds_error error;
+
+    ds_guardian_await(socket_path);
+    if (ds_failsafe_act(socket_path, &error))
+        return (struct ds_error){""};
+
+    fail(&error, DS_EXIT_FAILED);
+    return error;
+}
+
+/* The outputs come first: a broken configuration must not leave them live. */
+static int run_locked(const struct arguments *arguments, struct ds_listener *listener)
+{
+    const char *path = listener->address.sun_path;
+
+    if (arguments->make_safe) {
+        ds_restart_complete(path);
+        return *make_safe(path).message ? DS_EXIT_FAILED : DS_EXIT_DONE;
+    }
+
+    struct ds_daemon daemon = {.socket_path = path,
+                               .waits_for_card = arguments->waits_for_card,
+                               .unsafe = make_safe(path)};
+    struct ds_test *test = read_test(arguments);
+
+    return test ? serve(&daemon, test, listener) : DS_EXIT_CONFIG;
+}
+
+/* A configuration's errors are worth hearing even if the socket is not to be had. */
+static int fail_to_lock(const struct arguments *arguments, const struct ds_error *error)
+{
+    struct ds_test *test = arguments->config ? read_test(arguments) : NULL;
+    bool broken = arguments->config && !test;
+
+    ds_test_destroy(test);
+    return fail(error, broken ? DS_EXIT_CONFIG : DS_EXIT_FAILED);
 }
 
 static int run(const struct arguments *arguments)
 {
-    struct ds_test *test = arguments->config ? read_test(arguments) : NULL;
     struct ds_listener listener;
     struct ds_error error;
 
-    if (arguments->config && !test)
-        return DS_EXIT_CONFIG;
+    if (arguments->guardian)
+        return ds_guardian_run(arguments->socket, &error) ? DS_EXIT_DONE
+                                                          : fail(&error, DS_EXIT_FAILED);
 
-    bool ready = ds_listener_lock(&listener, arguments->socket, &error) &&
-                 (test ? ds_listener_open(&listener, &error)
-                       : ds_failsafe_act(listener.address.sun_path, &error));
-    int status = !ready ? fail(&error, DS_EXIT_FAILED)
-                 : test ? serve(test, &listener)
-                        : DS_EXIT_DONE;
+    int status = ds_listener_lock(&listener, arguments->socket, &error)
+                     ? run_locked(arguments, &listener)
+                     : fail_to_lock(arguments, &error);
 
-    if (!ready)
-        ds_test_destroy(test);
     ds_listener_close(&listener);
     return status;
 }

@@ -7,7 +7,7 @@
 #include "config/yaml.h"
 #include "rpc/json.h"
 #include "setup/changes.h"
-#include "setup/describe.h"
+#include "setup/orders.h"
 
 #define MAX_CHANGES 256
 #define FIXED "fixed while the daemon runs; restart it with this value"
@@ -70,25 +70,6 @@ static bool refuse_problems(struct ds_call *call, struct ds_problems *problems)
     json_decref(errors);
     ds_problems_clear(problems);
     return found > 0;
-}
-
-static json_t *describe_changes(const struct changes *changes, const struct ds_test *old,
-                                const struct ds_test *test)
-{
-    json_t *array = json_array();
-
-    for (size_t i = 0; i < changes->count; i++) {
-        const char *name = ds_full_name(changes->at[i].name);
-        const struct ds_setting *before = ds_catalog_find(&old->catalog, name);
-        const struct ds_setting *after = ds_catalog_find(&test->catalog, name);
-        json_t *value = after || !*changes->at[i].value ? ds_describe_value(after)
-                                                        : ds_json_text(changes->at[i].value);
-
-        json_array_append_new(array, json_pack("{ss so so ss}", "name", name, "old",
-                                               ds_describe_value(before), "value", value, "unit",
-                                               after ? ds_unit_text(after->unit).text : ""));
-    }
-    return array;
 }
 
 static json_t *warn_of_changes(const struct ds_daemon *daemon, const struct changes *changes,
@@ -189,8 +170,9 @@ static bool propose_set(struct ds_daemon *daemon, struct ds_call *call,
         return false;
     }
 
-    json_t *details = json_pack("{so so}", "changes", describe_changes(changes, old, test),
-                                "warnings", warn_of_changes(daemon, changes, gap));
+    json_t *details =
+        json_pack("{so so}", "changes", ds_describe_changes(changes->at, changes->count, old, test),
+                  "warnings", warn_of_changes(daemon, changes, gap));
 
     if (json_is_true(json_object_get(call->params, "dry_run")))
         json_object_set_new(details, "ramps_end", json_null());

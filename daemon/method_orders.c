@@ -1,6 +1,9 @@
 /* The methods that are one order to the loop. */
 #include "daemon/methods.h"
 
+#include "rpc/json.h"
+#include "setup/orders.h"
+
 #define MAX_MARK_BYTES 1000
 
 static void order(struct ds_daemon *daemon, struct ds_call *call, enum ds_order_kind kind)
@@ -29,6 +32,7 @@ void ds_method_estop(struct ds_daemon *daemon, struct ds_call *call)
 {
     ds_gate_cancel(daemon, "start", call);
     ds_gate_cancel(daemon, "reset", call);
+    ds_reopen_cancel(&daemon->reopen, "the reset was cancelled: an estop came while it waited");
     order(daemon, call, DS_ORDER_ESTOP);
 }
 
@@ -42,11 +46,35 @@ void ds_method_stop(struct ds_daemon *daemon, struct ds_call *call)
         (struct ds_errand){call, call->method, .details = json_pack("{sb}", "release", release)});
 }
 
+/* One more order follows it through, so that the answer shows a fault that comes straight back. */
+static void answer_reset(struct ds_daemon *daemon, struct ds_call *call, json_t *result)
+{
+    json_t *warnings = json_array();
+
+    if (json_object_del(result, "reopened") == 0 && *daemon->station.daq->warning)
+        json_array_append_new(warnings, ds_json_text(daemon->station.daq->warning));
+    if (*daemon->unsafe.message)
+        json_array_append_new(warnings, ds_json_text(daemon->unsafe.message));
+    json_object_set_new(result, "warnings", warnings);
+    ds_daemon_order(daemon, (struct ds_order){.kind = DS_ORDER_NOTHING},
+                    (struct ds_errand){call, .details = result, .answer = ds_answer_at_rest});
+}
+
 /* The safe actions go on after a reset, and no start is taken until they end. */
+void ds_order_reset(struct ds_daemon *daemon, struct ds_call *call, bool reopened)
+{
+    json_t *details = reopened ? json_pack("{sb}", "reopened", true) : NULL;
+
+    ds_daemon_order(daemon, (struct ds_order){.kind = DS_ORDER_RESET},
+                    (struct ds_errand){call, call->method, details, .answer = answer_reset});
+}
+
 void ds_method_reset(struct ds_daemon *daemon, struct ds_call *call)
 {
-    ds_daemon_order(daemon, (struct ds_order){.kind = DS_ORDER_RESET},
-                    (struct ds_errand){call, call->method, .answer = ds_answer_at_rest});
+    if (ds_reopen_is_needed(daemon))
+        ds_reopen_begin(daemon, call);
+    else
+        ds_order_reset(daemon, call, false);
 }
 
 static void answer_mark(struct ds_daemon *daemon, struct ds_call *call, json_t *result)
@@ -67,79 +95,23 @@ void ds_method_mark(struct ds_daemon *daemon, struct ds_call *call)
                                            .answer = answer_mark});
 }
 
-static bool find_kick(const struct ds_plan *plan, const char *name, size_t *index,
-                      struct ds_error *error)
-{
-    char names[DS_TEXT_SIZE] = "";
-    size_t count = 0;
-
-    for (size_t i = 0; i < ds_plan_count(plan, DS_STAGE_EXCITATION); i++) {
-        const struct ds_wave *wave = &plan->waves[i].wave;
-
-        if (!wave->type->on_command)
-            continue;
-
-        *index = i;
-        if (ds_text_equal(wave->name, name ? name : "kick"))
-            return true;
-        ds_text_list(names, sizeof names, wave->name);
-        count++;
-    }
-    if (count == 0)
-        return DS_FAIL(error, "this test has no kick; give it one under excitation, such as "
-                              "'kick: {type: kick, port: PORT, amplitude: 1 N, width: 60 ms}'");
-    return (!name && count == 1) || DS_FAIL(error, "name one of this test's kicks: %s", names);
-}
-
-/* The caller's values pass the same checks as the file's. */
-static bool shape_kick(const struct ds_test *test, const struct ds_call *call, struct ds_wave *wave,
-                       struct ds_error *error)
-{
-    static const char *const keys[] = {"amplitude", "width"};
-
-    for (size_t i = 0; i < DS_COUNT(keys); i++) {
-        struct ds_argument argument = ds_argument(call, keys[i]);
-        char name[DS_PATH_SIZE];
-
-        ds_text_format(name, sizeof name, "excitation.%s.%s", wave->name, keys[i]);
-
-        const struct ds_setting *setting = ds_catalog_find(&test->catalog, name);
-
-        if (json_object_get(call->params, keys[i]) &&
-            !ds_param_parse(setting->param, setting->unit, argument.text, wave, error)) {
-            ds_error_prefix(error, "%s = %s", keys[i], argument.text);
-            return false;
-        }
-    }
-    return wave->type->prepare(wave, error);
-}
-
 void ds_method_kick(struct ds_daemon *daemon, struct ds_call *call)
 {
     const struct ds_test *test = daemon->station.test;
-    const char *name = json_string_value(json_object_get(call->params, "name"));
+    struct ds_argument amplitude = ds_argument(call, "amplitude");
+    struct ds_argument width = ds_argument(call, "width");
     struct ds_error error;
-    size_t index = 0;
+    struct ds_kick kick;
 
-    if (!find_kick(&test->plan, name, &index, &error)) {
+    if (!ds_kick_shape(test, json_string_value(json_object_get(call->params, "name")),
+                       json_object_get(call->params, "amplitude") ? amplitude.text : NULL,
+                       json_object_get(call->params, "width") ? width.text : NULL, &kick, &error)) {
         DS_REFUSE(call, "%s", error.message);
         return;
     }
-
-    struct ds_wave wave = test->plan.waves[index].wave;
-
-    if (!shape_kick(test, call, &wave, &error)) {
-        DS_REFUSE(call, "%s", error.message);
-        return;
-    }
-
-    const struct ds_signal *signal =
-        &test->plan.signals[test->plan.first[DS_STAGE_EXCITATION] + index];
-    json_t *details = json_pack("{ss sf ss sf}", "name", wave.name, "amplitude", wave.amplitude,
-                                "unit", signal->unit.text, "width", wave.duration);
-
-    ds_daemon_order(daemon,
-                    (struct ds_order){DS_ORDER_KICK, .wave = index, .amplitude = wave.amplitude,
-                                      .width = wave.duration, .at = ds_argument_at(call)},
-                    (struct ds_errand){call, call->method, .details = details});
+    ds_daemon_order(
+        daemon,
+        (struct ds_order){DS_ORDER_KICK, .wave = kick.wave, .amplitude = kick.amplitude,
+                          .width = kick.width, .at = ds_argument_at(call)},
+        (struct ds_errand){call, call->method, .details = ds_describe_kick(test, kick)});
 }

@@ -59,6 +59,10 @@ static json_t *describe_warnings(const struct ds_daemon *daemon)
     json_t *warnings = json_array();
     struct ds_error error;
 
+    if (!ds_pulse_check(&daemon->pulse, &error))
+        json_array_append_new(warnings, ds_json_text(error.message));
+    if (*daemon->unsafe.message)
+        json_array_append_new(warnings, ds_json_text(daemon->unsafe.message));
     if (!ds_realtime_check(&daemon->realtime, &error)) {
         ds_error_prefix(&error, "not real time, which only the simulated rig allows");
         json_array_append_new(warnings, ds_json_text(error.message));
@@ -86,8 +90,9 @@ void ds_method_status(struct ds_daemon *daemon, struct ds_call *call)
         {"phase", json_string(ds_phase_name(status->phase))},
         {"holding", json_boolean(status->holding)},
         {"settled", json_boolean(ds_is_settled(daemon))},
+        {"hung", json_boolean(!ds_pulse_check(&daemon->pulse, &(struct ds_error){""}))},
         {"tick", count(tick)},
-        {"time", json_real((double)tick / test->loop.rate)},
+        {"time", json_real(ds_station_time(&daemon->station))},
         {"rate", json_real(test->loop.rate)},
         {"test_tick", status->tested ? count(status->test_tick) : json_null()},
         {"fault", ds_describe_fault(daemon)},
@@ -101,6 +106,7 @@ void ds_method_status(struct ds_daemon *daemon, struct ds_call *call)
         {"limited_ticks", count(counts->limited_ticks)},
         {"saturated_ticks", count(counts->saturated_ticks)},
         {"log", describe_log(&daemon->logging)},
+        {"restart", json_incref(daemon->restart)},
         {"claim", ds_claim_describe(&daemon->claim)},
         {"lease", ds_lease_describe(&daemon->lease)},
         {"warnings", describe_warnings(daemon)},

@@ -22,7 +22,8 @@ struct wait {
 
 bool ds_is_settled(const struct ds_daemon *daemon)
 {
-    return daemon->status.settled && !ds_logging_is_busy(&daemon->logging);
+    return daemon->status.settled && !ds_logging_is_busy(&daemon->logging) &&
+           daemon->reopen.stage == DS_REOPEN_NONE;
 }
 
 json_t *ds_describe_fault(const struct ds_daemon *daemon)

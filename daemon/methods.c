@@ -96,6 +96,8 @@ static const struct method methods[] = {
      DS_METHOD_CHANGES | DS_METHOD_OVERTAKES,
      {OPTIONAL("label", TEXT), OPTIONAL("timeout", QUANTITY), OPTIONAL("restore", TEXT)}},
     {"lease.end", ds_method_lease_end, DS_METHOD_ALWAYS | DS_METHOD_OVERTAKES, {{0}}},
+    {"alerts", ds_method_alerts, DS_METHOD_ALWAYS | DS_METHOD_OVERTAKES, {{0}}},
+    {"hardware", ds_method_hardware, DS_METHOD_ALWAYS, {OPTIONAL("bench", TEXT)}},
     {"claim", ds_method_claim, 0, {OPTIONAL("note", TEXT), OPTIONAL("force", FLAG)}},
     {"release", ds_method_release, 0, {OPTIONAL("force", FLAG)}},
 };
@@ -180,7 +182,8 @@ bool ds_methods_allow(const struct ds_daemon *daemon, const struct ds_call *call
     if (!changes || json_is_true(json_object_get(call->params, "dry_run")))
         return true;
     return ds_lease_allows(&daemon->lease, call->peer, error) &&
-           ds_claim_allows(&daemon->claim, call->peer, error);
+           ds_claim_allows(&daemon->claim, call->peer, error) &&
+           ds_pulse_check(&daemon->pulse, error);
 }
 
 static bool check_lead(const struct ds_daemon *daemon, uint64_t at, struct ds_error *error)

@@ -43,6 +43,11 @@ void ds_method_lease(struct ds_daemon *daemon, struct ds_call *call);
 void ds_method_lease_end(struct ds_daemon *daemon, struct ds_call *call);
 void ds_method_claim(struct ds_daemon *daemon, struct ds_call *call);
 void ds_method_release(struct ds_daemon *daemon, struct ds_call *call);
+void ds_method_alerts(struct ds_daemon *daemon, struct ds_call *call);
+void ds_method_hardware(struct ds_daemon *daemon, struct ds_call *call);
+
+/* The reset itself, once any reopening is done. */
+void ds_order_reset(struct ds_daemon *daemon, struct ds_call *call, bool reopened);
 
 /* Reads a test that came over the socket, as `load` does. NULL if it has ended the call. */
 struct ds_test *ds_read_sent_test(const struct ds_daemon *daemon, struct ds_call *call,

@@ -1,6 +1,7 @@
 /*
  * Stands in for the kernel beneath the real libcomedi: it answers Comedi's ioctls on a plain file,
- * laid out like an NI PCI-6221, and passes every other ioctl on. AI 1 reads AO 0.
+ * laid out like an NI PCI-6221, and passes every other ioctl on. AI 1 reads AO 0, and
+ * every digital line but P0.0 reads high.
  * The file holds the card's state, so that outlasts the daemon, and a test can read and change it.
  */
 #include <comedi.h>
@@ -73,7 +74,9 @@ static lsampl_t sample(unsigned subdevice, unsigned channel)
 {
     if (subdevice == AO || (subdevice == AI && channel == 1))
         return (lsampl_t)(MID_SCALE + card->output);
-    return subdevice == AI ? MID_SCALE : subdevice == DIO ? (lsampl_t)card->line : 0;
+    if (subdevice == DIO)
+        return channel == 0 ? (lsampl_t)card->line : 1;
+    return subdevice == AI ? MID_SCALE : 0;
 }
 
 static int perform(const comedi_insn *instruction)
@@ -82,7 +85,8 @@ static int perform(const comedi_insn *instruction)
         instruction->data[0] = sample(instruction->subdev, CR_CHAN(instruction->chanspec));
     if (instruction->insn == INSN_WRITE && instruction->subdev == AO)
         card->output = (int32_t)instruction->data[0] - MID_SCALE;
-    if (instruction->insn == INSN_WRITE && instruction->subdev == DIO)
+    if (instruction->insn == INSN_WRITE && instruction->subdev == DIO &&
+        CR_CHAN(instruction->chanspec) == 0)
         card->line = (int32_t)instruction->data[0];
     return (int)instruction->n;
 }

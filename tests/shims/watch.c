@@ -49,8 +49,14 @@ static void on_trap(int signal, siginfo_t *info, void *context)
 __attribute__((constructor)) static void set_up(void)
 {
     const char *path = getenv("DS_WATCH");
-    int fd = path ? open(path, O_RDWR | O_CREAT | O_TRUNC, 0600) : -1;
 
+    next_sleep = dlsym(RTLD_NEXT, "clock_nanosleep");
+    if (!path)
+        return;
+
+    int fd = open(path, O_RDWR | O_CREAT | O_TRUNC, 0600);
+
+    unsetenv("DS_WATCH"); /* or the guardian would clear the counts */
     if (fd < 0 || ftruncate(fd, sizeof *counts) != 0)
         give_up("DS_WATCH");
     counts = mmap(NULL, sizeof *counts, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
@@ -58,7 +64,6 @@ __attribute__((constructor)) static void set_up(void)
         give_up("mmap");
     close(fd);
 
-    next_sleep = dlsym(RTLD_NEXT, "clock_nanosleep");
     sigaction(SIGSYS, &(struct sigaction){.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO}, NULL);
 }
 

@@ -41,6 +41,7 @@ def check(method, **params):
 
 check("claim")
 check("lease", label="check", timeout=60)
+check("alerts")
 check("list")
 check("save")
 check("set", values={"kappa1": 0.1})
