@@ -1,5 +1,6 @@
 #include "daemon/claim.h"
 
+#include "daemon/journal.h"
 #include "daemon/methods.h"
 #include "daemon/restart.h"
 #include "rpc/json.h"
@@ -87,6 +88,7 @@ void ds_method_claim(struct ds_daemon *daemon, struct ds_call *call)
     ds_text_copy(claim->user, sizeof claim->user, peer->user);
     if (text)
         ds_text_copy(claim->note, sizeof claim->note, text);
+    ds_journal_flatten(claim->note);
 
     ds_error_set(&error, "%s took the rig over", call->by);
     if (daemon->lease.peer && daemon->lease.peer->uid != peer->uid)

@@ -35,11 +35,9 @@ void ds_daemon_note(struct ds_daemon *daemon, uint64_t tick, const char *event, 
     ds_recorder_event(daemon->logging.recorder, line);
 }
 
-static void note_text(struct ds_daemon *daemon, uint64_t tick, const char *event, const char *key,
-                      const char *text)
+/* Takes `details` over. */
+static void note_own(struct ds_daemon *daemon, uint64_t tick, const char *event, json_t *details)
 {
-    json_t *details = json_pack("{so}", key, ds_json_text(text));
-
     ds_daemon_note(daemon, tick, event, NULL, details);
     json_decref(details);
 }
@@ -57,10 +55,12 @@ static void take_status(struct ds_daemon *daemon, const struct ds_report *report
     if (status->state == DS_FAULT && before != DS_FAULT) {
         daemon->fault_reason = ds_fault_reason(&status->fault, &daemon->station.test->plan);
         daemon->fault_tick = status->fault.tick;
-        note_text(daemon, daemon->fault_tick, "fault", "reason", daemon->fault_reason.message);
+        note_own(daemon, daemon->fault_tick, "fault",
+                 ds_describe_fault_details(&status->fault, &daemon->station.test->plan));
     }
     if (status->state != before) {
-        note_text(daemon, report->tick, "state", "state", ds_state_name(status->state));
+        note_own(daemon, report->tick, "state",
+                 json_pack("{ss}", "state", ds_state_name(status->state)));
         sd_notifyf(0, "STATUS=%s%s%s", ds_state_name(status->state),
                    status->state == DS_FAULT ? ": " : "",
                    status->state == DS_FAULT ? daemon->fault_reason.message : "");

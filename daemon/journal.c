@@ -1,6 +1,7 @@
 #include "daemon/journal.h"
 
 #include <ctype.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -8,6 +9,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
+
+#define PATIENCE_MS 2
 
 /* A terminal inherits the variable too, so it counts only if it names our standard error. */
 static bool stderr_is_journal(void)
@@ -24,6 +27,14 @@ static bool stderr_is_journal(void)
     return ds_text_equal(own, stream);
 }
 
+void ds_journal_flatten(char *text)
+{
+    for (char *at = text; *at; at++) {
+        if (iscntrl((unsigned char)*at))
+            *at = ' ';
+    }
+}
+
 void ds_journal(int priority, const char *format, ...)
 {
     char text[4 * DS_TEXT_SIZE];
@@ -33,12 +44,11 @@ void ds_journal(int priority, const char *format, ...)
     ds_text_vformat(text, sizeof text, format, arguments);
     va_end(arguments);
 
-    /* A user's text must not forge a line. */
-    for (char *at = text; *at; at++) {
-        if (iscntrl((unsigned char)*at))
-            *at = ' ';
-    }
+    ds_journal_flatten(text);
+    if (stderr_is_journal() && sd_journal_print(priority, "%s", text) >= 0)
+        return;
 
-    if (!stderr_is_journal() || sd_journal_print(priority, "%s", text) < 0)
+    /* A paused terminal or a full pipe must not hold up an estop. */
+    if (poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, PATIENCE_MS) > 0)
         fprintf(stderr, "dynsubd: %s\n", text);
 }

@@ -7,4 +7,7 @@
 /* `priority` is one of syslog's, such as LOG_INFO. */
 void ds_journal(int priority, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Turns control characters into spaces, so that a user's text cannot forge a line. */
+void ds_journal_flatten(char *text);
+
 #endif

@@ -188,6 +188,7 @@ static bool take(struct ds_daemon *daemon, struct ds_call *call)
     lease->peer = call->peer;
     lease->connection = call->peer->connection;
     ds_text_copy(lease->label, sizeof lease->label, label);
+    ds_journal_flatten(lease->label);
     ds_text_copy(lease->holder, sizeof lease->holder, call->by);
     call->peer->eager = true;
     ds_client_keep(call->client, true);

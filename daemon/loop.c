@@ -77,8 +77,7 @@ static const char *obey(struct ds_loop *loop, const struct ds_order *order)
         ds_engine_fault(loop->engine, (struct ds_fault){.cause = DS_FAULT_ESTOP});
         break;
     case DS_ORDER_RESET:
-        ds_engine_reset(loop->engine);
-        break;
+        return ds_engine_reset(loop->engine);
     case DS_ORDER_KICK:
         return ds_engine_kick(loop->engine, order->wave, order->amplitude, order->width);
     case DS_ORDER_RETUNE:

@@ -1,6 +1,7 @@
 #include "daemon/restart.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 

@@ -78,7 +78,15 @@ static json_t *run_estop(struct ds_call *call)
 
 static json_t *run_reset(struct ds_call *call)
 {
-    return ds_client_ask(call, "reset", NULL);
+    json_t *result = ds_client_ask_within(call, DS_PATIENCE_DISK, "reset", NULL);
+    const json_t *fault = json_object_get(result, "fault");
+
+    if (result && !ds_call_has(call, &ds_option_json))
+        ds_print_warnings(result);
+    if (json_is_object(fault))
+        ds_call_fail(call, DS_EXIT_FAILED, "%s; it came straight back, so remove its cause",
+                     ds_show_fault(fault).text);
+    return result;
 }
 
 static void print(const struct ds_call *call, const json_t *result)
@@ -142,8 +150,10 @@ const struct ds_command ds_command_estop = {
 const struct ds_command ds_command_reset = {
     .name = "reset",
     .summary = "clear a fault",
-    .description = "Clears a fault and returns to idle. Nothing moves until the next start.",
-    .result = "Gives tick and state.",
+    .description = "Clears a fault and returns to idle; it fails if the cause is still there. A "
+                   "card that has failed is first opened afresh, and its outputs take their safe "
+                   "actions. Nothing else moves until the next start.",
+    .result = "Gives tick, state, fault and warnings.",
     .examples = DS_TEXTS("dsctl estop && dsctl wait --settled && dsctl reset"),
     .run = run_reset,
     .print = print,

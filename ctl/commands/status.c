@@ -53,7 +53,8 @@ static void print_state(const json_t *status)
     const json_t *fault = json_object_get(status, "fault");
     const char *card = ds_member_text(status, "card");
 
-    printf(LABEL "%s%s\n", "state", ds_member_text(status, "state"), activity(status));
+    printf(LABEL "%s%s\n", "state", ds_member_text(status, "state"),
+           ds_member_flag(status, "hung") ? ", but THE LOOP HANGS" : activity(status));
     if (json_is_object(fault))
         printf(LABEL "%s (at tick %lld; 'dsctl reset' clears it)\n", "fault",
                ds_member_text(fault, "reason"), ds_member_whole(fault, "tick"));
@@ -65,6 +66,29 @@ static void print_state(const json_t *status)
            card);
     printf(LABEL "%g Hz, at tick %lld (%.1f s)\n", "loop", ds_member_number(status, "rate"),
            ds_member_whole(status, "tick"), ds_member_number(status, "time"));
+}
+
+static void print_holders(const json_t *claim, const json_t *lease)
+{
+    const char *note = ds_member_text(claim, "note");
+
+    if (json_is_object(claim))
+        printf(LABEL "by %s since %s%s%s\n", "claimed", ds_member_text(claim, "user"),
+               ds_member_text(claim, "since"), *note ? ": " : "", note);
+    if (json_is_object(lease))
+        printf(LABEL "%s, by %s%s\n", "procedure", ds_member_text(lease, "label"),
+               ds_member_text(lease, "holder"),
+               ds_member_flag(lease, "lapsed") ? "; its lease has lapsed, so it is being stopped"
+                                               : "");
+}
+
+static void print_restart(const json_t *restart)
+{
+    const char *time = ds_member_text(restart, "time");
+
+    if (json_is_object(restart))
+        printf(LABEL "%s%s%s\n", "restarted", ds_member_text(restart, "reason"),
+               *time ? ", at " : "", time);
 }
 
 static void print_realtime(const json_t *realtime)
@@ -165,6 +189,8 @@ static void print(const struct ds_call *call, const json_t *status)
     const json_t *warnings = json_object_get(status, "warnings");
 
     print_state(status);
+    print_holders(json_object_get(status, "claim"), json_object_get(status, "lease"));
+    print_restart(json_object_get(status, "restart"));
     for (size_t i = 0; i < json_array_size(json_object_get(status, "delays")); i++)
         print_delay(json_array_get(json_object_get(status, "delays"), i));
     print_realtime(json_object_get(status, "realtime"));
@@ -186,11 +212,14 @@ static void print(const struct ds_call *call, const json_t *status)
 const struct ds_command ds_command_status = {
     .name = "status",
     .summary = "show the state, timing and recording",
-    .description = "Shows the daemon's state and any fault, the loop's delays item by item, "
-                   "whether the loop has real-time rights, "
-                   "how late it wakes and how long a tick takes, how many ticks were late, limited "
-                   "or saturated, and the recording. The exit status is 0 in every state.",
-    .result = "Gives state, tick, fault, realtime, timing, log, warnings and more.",
+    .description =
+        "Shows the daemon's state and any fault, who holds the rig, why the daemon restarted, "
+        "the loop's delays item by item, "
+        "whether the loop has real-time rights, "
+        "how late it wakes and how long a tick takes, how many ticks were late, limited "
+        "or saturated, and the recording. The exit status is 0 in every state.",
+    .result = "Gives state, tick, fault, claim, lease, restart, realtime, timing, log, warnings "
+              "and more.",
     .uses = DS_USES({&histograms, .help = "Add histograms of the wake-up and compute times."}),
     .examples = DS_TEXTS("dsctl status", "dsctl status --json | jq .timing.wakeup_ns.p99"),
     .run = run,

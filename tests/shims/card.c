@@ -6,8 +6,10 @@
  */
 #include <comedi.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -34,9 +36,17 @@ struct card {
 static struct card *card;
 static int card_fd = -1;
 
+/* The file is opened afresh, since a mapping of `fd` would keep its lock after it is closed. */
 static int attach(int fd, comedi_devinfo *info)
 {
-    card = mmap(NULL, sizeof *card, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    char path[64];
+
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+
+    int own = open(path, O_RDWR | O_CLOEXEC);
+
+    card = mmap(NULL, sizeof *card, PROT_READ | PROT_WRITE, MAP_SHARED, own, 0);
+    close(own);
     if (card == MAP_FAILED)
         return -1;
 

@@ -2,18 +2,9 @@
 # The loop's thread in the real daemon: what it calls, how it is scheduled, and what it computes.
 
 load ../support/daemon
+load ../support/shims
 
-SHIMS=$DS_BUILD/tests/shims
 QUICK=(--set loop.fade_in=20ms --set loop.fade_out=20ms --set feedback.ramp=20ms)
-
-# preload SHIM...: into the next daemon.
-preload() {
-    local shim list=
-
-    [[ -z $DS_SANITIZED ]] || skip "the sanitizers bring an allocator and system calls of their own"
-    for shim; do list+=" $SHIMS/$shim.so"; done
-    DAEMON_PREFIX=(env "LD_PRELOAD=$list" DS_WATCH=counts)
-}
 
 # What tests/shims/watch.c has counted, as JSON.
 counts() {
@@ -25,32 +16,9 @@ loop_was_clean() {
     counts | holds '.sleeps > 100 and .allocations == 0 and .locks == 0 and .system_calls == 0'
 }
 
-needs_rights() {
-    chrt --fifo 80 true 2>/dev/null || skip "this host gives no right to SCHED_FIFO"
-    prlimit --memlock=unlimited true 2>/dev/null || ((EUID == 0)) ||
-        skip "this host gives no right to lock memory"
-}
-
 drop_rights() {
     DAEMON_PREFIX=(prlimit --rtprio=0 --memlock=65536)
     ((EUID != 0)) || DAEMON_PREFIX+=(setpriv '--bounding-set=-sys_nice,-ipc_lock')
-}
-
-daemon_pid() {
-    pgrep --parent "$daemon_job"
-}
-
-# Makes card.yaml: the hybrid arm with an encoder, on the shipped bench, on tests/shims/card.c.
-make_card() {
-    head -c 12 /dev/zero >card
-    sed "s|/dev/comedi0,|$PWD/card, calibration: none,|" "$CONF/benches/ni-pci-6221.yaml" >lab.yaml
-    sed -e 's|^daq:.*|daq: {backend: comedi, bench: lab}|' \
-        -e 's|^loop:.*|loop: {rate: 2 kHz, max_late: 1000000}|' \
-        -e 's|^  acceleration: {unit.*|&\n  angle: {unit: rad}|' -e '/^rig:/,$d' "$CONF/arm-hybrid.yaml" >card.yaml
-}
-
-card_state() {
-    od -An -v -td4 card | jq -s '{output: .[1], line: .[2]}'
 }
 
 @test "the loop never allocates, locks or calls the system, on any shipped file" {
@@ -149,24 +117,6 @@ PY
     [[ $output == *'a card needs real time'*'rtprio 80'* ]]
     dsctl start
     dsctl status --json | holds '.backend == "sim" and .state == "running"'
-}
-
-@test "what a killed daemon left on a card can be made safe, even after a rehearsal" {
-    needs_rights
-    preload card
-    make_card
-    start_daemon card.yaml --bench-dir . "${QUICK[@]}" --set outputs.drive.centre=0.3mm
-    dsctl start
-    kill -KILL "$(daemon_pid)"
-    wait "$daemon_job" || true
-    daemon_job=
-    card_state | holds '.line == 1 and .output > 100'
-
-    start_daemon "$CONF/arm.yaml"
-    stop_daemon
-    "${DAEMON_PREFIX[@]}" dynsubd --make-safe
-    card_state | holds '.line == 0 and (.output | near(0; 1))'
-    [[ ! -e socket.bench ]]
 }
 
 @test "a daemon that leaves a card at rest leaves nothing to make safe" {
