@@ -1,0 +1,446 @@
+#include "procedure/schedule.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "config/section.h"
+#include "config/yaml.h"
+#include "procedure/change.h"
+#include "procedure/gauge.h"
+#include "record/folder.h"
+#include "setup/changes.h"
+#include "setup/orders.h"
+#include "stability/subject.h"
+
+#define FIELD(name) offsetof(struct ds_step, name)
+#define MAX_SECONDS 1e7
+#define MIN_WINDOW_TICKS 8
+#define STEADY_WINDOWS 3
+#define USUAL_WINDOWS 100 /* before it gives up */
+#define MAX_MARK_BYTES 1000
+#define MAX_RUN_NAME_BYTES 100
+
+const char *const ds_step_names[] = {"set",  "ramp",   "wait", "steady", "kick",
+                                     "mark", "record", "stop", "sweep",  NULL};
+
+static const char *const spacings[] = {"linear", "log", NULL};
+
+static const struct ds_param format_params[] = {
+    {"format", "The version of the plan's format.", 0, DS_PARAM_INTEGER, .fallback = "1", .min = 1,
+     .max = 1},
+    {0},
+};
+
+static const struct ds_param over_params[] = {
+    {"over", "The parameter.", FIELD(over), .kind = DS_PARAM_TEXT},
+    {0},
+};
+
+static const struct ds_param wait_params[] = {
+    {"duration", "How long it takes.", FIELD(duration), .unit = "s", .max = MAX_SECONDS},
+    {0},
+};
+
+static const struct ds_param ramp_params[] = {
+    {"to", "The value at the end.", FIELD(to), .unit = "U"},
+    {"duration", "How long it takes.", FIELD(duration), .unit = "s", .max = 3600},
+    {0},
+};
+
+static const struct ds_param signal_params[] = {
+    {"signal", "What is measured.", FIELD(signal), DS_PARAM_TEXT, .flags = DS_PARAM_OPTIONAL},
+    {0},
+};
+
+static const struct ds_param steady_params[] = {
+    {"window", "The time over which it is measured.", FIELD(window), .unit = "s", .fallback = "2 s",
+     .max = MAX_SECONDS},
+    {"tolerance", "The change from window to window that counts as none.", FIELD(tolerance),
+     .fallback = "0.01", .max = 1},
+    {"floor", "An amplitude that counts as rest.", FIELD(floor), .unit = "X", .fallback = "0",
+     .flags = DS_PARAM_NOT_NEGATIVE},
+    {"timeout", "The longest that it waits.", FIELD(timeout), .unit = "s", .max = MAX_SECONDS,
+     .flags = DS_PARAM_OPTIONAL},
+    {0},
+};
+
+static const struct ds_param sweep_params[] = {
+    {"from", "The first value.", FIELD(from), .unit = "U"},
+    {"to", "The last value.", FIELD(to), .unit = "U"},
+    {"points", "How many values, both ends included.", FIELD(points), DS_PARAM_INTEGER,
+     .fallback = "11", .min = 2, .max = 1000},
+    {"spacing", "Equal differences or equal ratios.", FIELD(spacing), DS_PARAM_CHOICE,
+     .fallback = "linear", .choices = spacings},
+    {"back", "Whether it then comes back.", FIELD(back), DS_PARAM_BOOLEAN, .fallback = "true"},
+    {0},
+};
+
+static const struct ds_param text_params[] = {
+    {"text", "The mark.", FIELD(text), .kind = DS_PARAM_TEXT},
+    {0},
+};
+
+static const struct ds_param name_params[] = {
+    {"name", "The run's name, or off.", FIELD(text), .kind = DS_PARAM_TEXT},
+    {0},
+};
+
+/* The schedule so far, and the test as it leaves it. */
+struct reading {
+    struct ds_schedule *schedule;
+    struct ds_test *test;
+    bool force;
+    double kick_ends; /* s, in the schedule's `shortest` */
+};
+
+size_t ds_sweep_length(const struct ds_step *step)
+{
+    return (size_t)(step->back ? 2 * step->points - 1 : step->points);
+}
+
+/* Twelve digits, so that a table has 0.3 where the sum gives 0.30000000000000004. */
+double ds_sweep_value(const struct ds_step *step, size_t point)
+{
+    double last = step->points - 1;
+    double part = (last - fabs((double)point - last)) / last;
+    double value = step->spacing == DS_SPACING_LOG ? step->from * pow(step->to / step->from, part)
+                                                   : step->from * (1 - part) + step->to * part;
+    char text[DS_NAME_SIZE];
+
+    ds_text_format(text, sizeof text, "%.12g", value);
+    return fabs(value) < 1e-14 * fabs(step->to - step->from) && step->spacing == DS_SPACING_LINEAR
+               ? 0
+               : strtod(text, NULL);
+}
+
+static bool try_changes(struct reading *reading, const struct ds_section *section,
+                        const struct ds_change *changes, size_t count)
+{
+    struct ds_error error;
+    struct ds_test *test = ds_change_live(reading->test, changes, count, &error);
+
+    if (!test || !(reading->force || ds_change_passes_guard(reading->test, test, &error))) {
+        ds_section_problem(section, NULL, "%s", error.message);
+        ds_test_destroy(test);
+        return false;
+    }
+    ds_test_destroy(reading->test);
+    reading->test = test;
+    return true;
+}
+
+static bool try_value(struct reading *reading, const struct ds_section *section, const char *name,
+                      double value)
+{
+    struct ds_number number = ds_number(value);
+
+    return try_changes(reading, section, &(struct ds_change){name, number.text}, 1);
+}
+
+static void spend(struct reading *reading, double shortest, double longest)
+{
+    reading->schedule->shortest += shortest;
+    reading->schedule->longest += longest;
+}
+
+static void read_set(struct reading *reading, struct ds_section *section, struct ds_step *step)
+{
+    const struct ds_node *first = section->node && !section->malformed ? section->node->first : NULL;
+
+    if (!first && !section->malformed)
+        ds_section_problem(section, NULL, "give names and values, as in {kappa1: 0.4}");
+    for (const struct ds_node *node = first; node; node = node->next) {
+        if (node->kind != DS_NODE_SCALAR || ds_node_is_empty(node))
+            ds_section_problem(section, node->key, "give one value; write a path with dots");
+        else if (ds_node_child(section->node, node->key) != node)
+            ds_section_problem(section, node->key, "repeated key");
+        else if (step->change_count == DS_STEP_MAX_CHANGES)
+            ds_section_problem(section, node->key, "a step sets at most %d", DS_STEP_MAX_CHANGES);
+        else
+            step->changes[step->change_count++] = (struct ds_change){node->key, node->text};
+    }
+    if (step->change_count)
+        try_changes(reading, section, step->changes, step->change_count);
+}
+
+/* Makes U the parameter's unit. */
+static bool read_over(struct reading *reading, struct ds_section *section, struct ds_step *step)
+{
+    struct ds_subject subject = {.test = reading->test};
+    const struct ds_setting *setting = NULL;
+    struct ds_error error;
+
+    if (ds_section_read(section, over_params, step) &&
+        !(setting = ds_subject_parameter(&subject, step->over, &error)))
+        ds_section_problem(section, "over", "%s", error.message);
+    if (setting)
+        section->units.U = setting->unit;
+    section->units_unknown |= !setting;
+    return setting != NULL;
+}
+
+static void read_ramp(struct reading *reading, struct ds_section *section, struct ds_step *step)
+{
+    bool known = read_over(reading, section, step);
+
+    if (ds_section_read(section, ramp_params, step) && known)
+        try_value(reading, section, step->over, step->to);
+    spend(reading, step->duration, step->duration);
+}
+
+static void read_steady(struct reading *reading, struct ds_section *section, struct ds_step *step)
+{
+    struct ds_error error;
+    double scale = 1;
+
+    ds_section_read(section, signal_params, step);
+
+    const struct ds_signal *signal = ds_gauge_signal(reading->test, step->signal, &error);
+
+    if (!signal)
+        ds_section_problem(section, "signal", "%s", error.message);
+    else
+        ds_text_copy(step->measured, sizeof step->measured, signal->name);
+    section->units_unknown |=
+        !signal || !ds_unit_parse(signal->unit.text, &section->units.X, &scale, &error);
+
+    step->timeout = NAN;
+    if (!ds_section_read(section, steady_params, step))
+        return;
+    if (isnan(step->timeout))
+        step->timeout = USUAL_WINDOWS * step->window;
+    if (step->window * reading->test->loop.rate < MIN_WINDOW_TICKS)
+        ds_section_problem(section, "window", "must be at least %d ticks", MIN_WINDOW_TICKS);
+    else if (step->timeout < STEADY_WINDOWS * step->window)
+        ds_section_problem(section, "timeout", "must be at least %d windows, %g s", STEADY_WINDOWS,
+                           STEADY_WINDOWS * step->window);
+}
+
+static const char *text_at(struct ds_section *section, const char *key)
+{
+    const struct ds_node *node = ds_node_child(section->node, key);
+
+    ds_section_accept(section, key);
+    if (node && node->kind != DS_NODE_SCALAR)
+        ds_section_problem(section, key, "give one value");
+    return node && *node->text ? node->text : NULL;
+}
+
+static void read_kick(struct reading *reading, struct ds_section *section, struct ds_step *step)
+{
+    const char *amplitude = text_at(section, "amplitude");
+    const char *width = text_at(section, "width");
+    struct ds_kick kick;
+    struct ds_error error;
+
+    step->text = text_at(section, "name");
+    if (!ds_kick_shape(reading->test, step->text, amplitude, width, &kick, &error)) {
+        ds_section_problem(section, NULL, "%s", error.message);
+        return;
+    }
+    if (reading->schedule->shortest < reading->kick_ends)
+        ds_section_problem(section, NULL, "the kick before it has not ended; wait %g s more",
+                           reading->kick_ends - reading->schedule->shortest);
+    step->amplitude = kick.amplitude;
+    step->width = kick.width;
+    reading->kick_ends = reading->schedule->shortest + kick.width + reading->test->plan.period;
+}
+
+static void read_sweep(struct reading *reading, struct ds_section *section, struct ds_step *step)
+{
+    bool sound = read_over(reading, section, step);
+
+    sound = ds_section_read(section, sweep_params, step) && sound;
+    read_steady(reading, section, step);
+    if (ds_node_child(section->node, "kick")) {
+        struct ds_section kick = ds_section_open_short(section, "kick", "amplitude");
+
+        read_kick(reading, &kick, step);
+        ds_section_close(&kick);
+        reading->kick_ends = 0;
+    }
+    ds_section_accept(section, "kick");
+    if (!sound)
+        return;
+
+    if (step->from == step->to)
+        ds_section_problem(section, "to", "must differ from 'from'");
+    else if (step->spacing == DS_SPACING_LOG && !(step->from * step->to > 0))
+        ds_section_problem(section, "spacing", "needs both ends on one side of zero");
+    else
+        for (size_t i = 0; sound && i < ds_sweep_length(step); i++)
+            sound = try_value(reading, section, step->over, ds_sweep_value(step, i));
+
+    double length = (double)ds_sweep_length(step);
+
+    spend(reading, length * step->window, length * step->timeout);
+}
+
+static void read_record(struct reading *reading, struct ds_section *section, struct ds_step *step)
+{
+    struct ds_error error;
+
+    if (!ds_section_read(section, name_params, step))
+        return;
+    if (ds_text_equal(step->text, "off"))
+        step->text = NULL;
+    else if (!ds_run_name_check(step->text, &error))
+        ds_section_problem(section, NULL, "%s", error.message);
+    else if (strlen(step->text) > MAX_RUN_NAME_BYTES || strchr(step->text, '.'))
+        ds_section_problem(section, NULL, "a name here has at most %d bytes, and no dot",
+                           MAX_RUN_NAME_BYTES);
+
+    for (const struct ds_step *other = reading->schedule->steps; step->text && other < step; other++) {
+        if (other->kind == DS_STEP_RECORD && other->text && ds_text_equal(other->text, step->text))
+            ds_section_problem(section, NULL, "line %d records that name too", other->line);
+    }
+}
+
+static void read_body(struct reading *reading, struct ds_section *section, struct ds_step *step)
+{
+    switch (step->kind) {
+    case DS_STEP_SET:
+        read_set(reading, section, step);
+        return;
+    case DS_STEP_RAMP:
+        read_ramp(reading, section, step);
+        break;
+    case DS_STEP_WAIT:
+        ds_section_read(section, wait_params, step);
+        spend(reading, step->duration, step->duration);
+        break;
+    case DS_STEP_STEADY:
+        read_steady(reading, section, step);
+        spend(reading, step->window, step->timeout);
+        break;
+    case DS_STEP_KICK:
+        read_kick(reading, section, step);
+        break;
+    case DS_STEP_MARK:
+        if (ds_section_read(section, text_params, step) && strlen(step->text) > MAX_MARK_BYTES)
+            ds_section_problem(section, NULL, "a mark has at most %d bytes", MAX_MARK_BYTES);
+        break;
+    case DS_STEP_RECORD:
+        read_record(reading, section, step);
+        break;
+    case DS_STEP_SWEEP:
+        read_sweep(reading, section, step);
+        break;
+    default:
+        reading->kick_ends = 0;
+    }
+    ds_section_close(section);
+}
+
+/* FNV-1a, over every key and text. */
+static uint64_t hash(const struct ds_node *node, uint64_t sum)
+{
+    const char *texts[] = {node->key, node->text};
+
+    for (size_t i = 0; i < DS_COUNT(texts); i++) {
+        for (size_t at = 0; at <= strlen(texts[i]); at++)
+            sum = (sum ^ (unsigned char)texts[i][at]) * 0x100000001b3;
+    }
+    for (const struct ds_node *child = node->first; child; child = child->next)
+        sum = hash(child, sum);
+    return sum;
+}
+
+static bool find_kind(const char *name, enum ds_step_kind *kind, struct ds_error *error)
+{
+    struct ds_nearest nearest = {.typed = name};
+    char known[DS_TEXT_SIZE] = "";
+
+    for (*kind = 0; *kind < DS_STEP_KINDS; (*kind)++) {
+        if (ds_text_equal(name, ds_step_names[*kind]))
+            return true;
+        ds_nearest_offer(&nearest, ds_step_names[*kind]);
+        ds_text_list(known, sizeof known, ds_step_names[*kind]);
+    }
+    return DS_FAIL(error, "there is no step '%s'; there are %s%s", name, known,
+                   ds_nearest_hint(&nearest).text);
+}
+
+/* A step is a word, or a map with one key. */
+static void read_step(struct reading *reading, const struct ds_reader *reader, struct ds_node *item)
+{
+    static const char *const shorthands[DS_STEP_KINDS] = {
+        [DS_STEP_WAIT] = "duration", [DS_STEP_STEADY] = "signal", [DS_STEP_KICK] = "amplitude",
+        [DS_STEP_MARK] = "text",     [DS_STEP_RECORD] = "name",
+    };
+    struct ds_step *step = &reading->schedule->steps[reading->schedule->count++];
+    struct ds_section outer = ds_section_root(reader, item);
+    bool single = item->kind == DS_NODE_MAP && item->first && !item->first->next;
+    struct ds_error error = {"a step has one key, as in '- wait: 2 s'; begin the next with a dash"};
+
+    *step = (struct ds_step){.line = item->line, .amplitude = NAN, .width = NAN};
+    ds_text_format(step->key, sizeof step->key, "%016" PRIx64, hash(item, 0xcbf29ce484222325));
+    if (!(single || item->kind == DS_NODE_SCALAR) ||
+        !find_kind(single ? item->first->key : item->text, &step->kind, &error)) {
+        ds_section_problem(&outer, NULL, "%s", error.message);
+        return;
+    }
+
+    struct ds_section section =
+        ds_section_open_short(&outer, ds_step_names[step->kind], shorthands[step->kind]);
+
+    read_body(reading, &section, step);
+}
+
+static void read_steps(struct reading *reading, const struct ds_reader *reader)
+{
+    struct ds_schedule *schedule = reading->schedule;
+    struct ds_section root = ds_section_root(reader, schedule->tree);
+    struct ds_node *list = ds_node_child(schedule->tree, "steps");
+    size_t count = 0;
+    int format = 0;
+
+    if (!list || list->kind != DS_NODE_LIST || !list->first) {
+        ds_section_problem(&root, "steps", "a plan has a list of steps, each after a dash");
+        return;
+    }
+    ds_section_read(&root, format_params, &format);
+    ds_section_accept(&root, "steps");
+    ds_section_close(&root);
+
+    for (const struct ds_node *item = list->first; item; item = item->next)
+        count++;
+    schedule->steps = calloc(count, sizeof *schedule->steps);
+    if (!schedule->steps)
+        ds_section_problem(&root, NULL, "out of memory");
+    for (struct ds_node *item = list->first; schedule->steps && item; item = item->next)
+        read_step(reading, reader, item);
+}
+
+struct ds_schedule *ds_schedule_parse(const char *text, const char *file,
+                                      const struct ds_test *test, bool force,
+                                      struct ds_problems *problems)
+{
+    size_t found_before = problems->found;
+    struct ds_error error = {"out of memory"};
+    struct reading reading = {calloc(1, sizeof *reading.schedule),
+                              ds_change_live(test, NULL, 0, &error), .force = force};
+
+    if (!reading.schedule || !reading.test)
+        ds_problems_add(problems, file, 0, NULL, NULL, "%s", error.message);
+    else if ((reading.schedule->tree = ds_yaml_parse(text, file, problems)))
+        read_steps(&reading, &(struct ds_reader){.file = file, .problems = problems});
+
+    ds_test_destroy(reading.test);
+    if (problems->found == found_before)
+        return reading.schedule;
+
+    ds_schedule_destroy(reading.schedule);
+    return NULL;
+}
+
+void ds_schedule_destroy(struct ds_schedule *schedule)
+{
+    if (!schedule)
+        return;
+
+    ds_node_destroy(schedule->tree);
+    free(schedule->steps);
+    free(schedule);
+}
