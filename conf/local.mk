@@ -7,6 +7,9 @@ dist_pkgdata_DATA = \
 	conf/pendulum.yaml \
 	conf/pendulum-lab.yaml
 
+plansdir = $(pkgdatadir)/plans
+dist_plans_DATA = conf/plans/hysteresis.yaml conf/plans/kicks.yaml
+
 # The service's test is the administrator's to edit, so an install never replaces it.
 install-service-test:
 	$(MKDIR_P) $(DESTDIR)$(sysconfdir)/dynsub

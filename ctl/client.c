@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "ctl/options.h"
+#include "ctl/output.h"
 #include "rpc/address.h"
 #include "rpc/json.h"
 #include "rpc/message.h"
@@ -97,7 +98,7 @@ static bool exchange(struct ds_call *call, struct deadline deadline)
     return fail_lost(call, count == 0 ? "it closed the connection" : strerror((int)-count));
 }
 
-static json_t *receive(struct ds_call *call, struct deadline deadline)
+static json_t *receive_any(struct ds_call *call, struct deadline deadline)
 {
     const char *line;
 
@@ -114,6 +115,19 @@ static json_t *receive(struct ds_call *call, struct deadline deadline)
     json_decref(message);
     return ds_call_fail(call, DS_EXIT_UNREACHABLE, "what answers at %s is not dynsubd",
                         call->address.sun_path);
+}
+
+/* An alert may come at any time, and is for the user. */
+static json_t *receive(struct ds_call *call, struct deadline deadline)
+{
+    json_t *message;
+
+    while ((message = receive_any(call, deadline)) &&
+           ds_text_equal(ds_member_text(message, "method"), "alert")) {
+        ds_warn("%s", ds_member_text(json_object_get(message, "params"), "text"));
+        json_decref(message);
+    }
+    return message;
 }
 
 static void note_refusal(struct ds_call *call, const json_t *error)
@@ -133,10 +147,16 @@ json_t *ds_client_ask_within(struct ds_call *call, enum ds_patience patience, co
 {
     struct deadline deadline = {patience, now()};
 
-    if (call->daemon.fd < 0 && !open_connection(call, deadline)) {
+    bool is_first = call->daemon.fd < 0;
+
+    if (is_first && !open_connection(call, deadline)) {
         json_decref(params);
         return NULL;
     }
+
+    /* The result of status holds them already. */
+    if (is_first && patience != DS_PATIENCE_TAB && !ds_text_equal(method, "status"))
+        ds_lines_queue(&call->daemon, ds_rpc_request(NULL, "alerts", NULL));
 
     json_t *id = json_integer(1); /* requests never overlap */
     bool queued = ds_lines_queue(&call->daemon, ds_rpc_request(id, method, params));

@@ -21,6 +21,7 @@ const struct ds_option ds_option_bench_dir = {"--bench-dir", "DIR", .kind = DS_V
 const struct ds_option ds_option_count = {"--count", "N", .kind = DS_VALUE_COUNT};
 const struct ds_option ds_option_csv = {"--csv", "FILE", .kind = DS_VALUE_FILE};
 const struct ds_option ds_option_decimation = {"--decimation", "N", .kind = DS_VALUE_COUNT};
+const struct ds_option ds_option_dry_run = {.name = "--dry-run"};
 const struct ds_option ds_option_duration = {"--duration", "TIME", .kind = DS_VALUE_TIME};
 const struct ds_option ds_option_force = {.name = "--force"};
 const struct ds_option ds_option_from = {"--from", "TIME", .kind = DS_VALUE_TIME};

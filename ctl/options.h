@@ -19,6 +19,7 @@ extern const struct ds_option ds_option_bench_dir;
 extern const struct ds_option ds_option_count;
 extern const struct ds_option ds_option_csv;
 extern const struct ds_option ds_option_decimation;
+extern const struct ds_option ds_option_dry_run;
 extern const struct ds_option ds_option_duration;
 extern const struct ds_option ds_option_force;
 extern const struct ds_option ds_option_from;

@@ -110,7 +110,8 @@ static void print_cancelled(const struct ds_call *call, const json_t *result)
 
 #define FOLDER_USE                                                                                 \
     {                                                                                              \
-        &operand, .help = "The procedure's folder. Default: that of the one at work on the daemon." \
+        &operand,                                                                                  \
+            .help = "The procedure's folder. Default: that of the one at work on the daemon."      \
     }
 
 const struct ds_command ds_command_attach = {

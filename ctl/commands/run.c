@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "ctl/output.h"
+#include "ctl/plot/stamp.h"
 #include "ctl/procedure/conduct.h"
 #include "ctl/procedure/sweep_report.h"
 #include "ctl/source.h"
@@ -118,8 +119,8 @@ static json_t *run(struct ds_call *call)
     if (procedure.resumed && ds_call_has(call, &ds_option_out_directory))
         return ds_call_fail(call, DS_EXIT_USAGE, "--resume goes on in its own folder; drop --out");
 
-    json_t *result =
-        ds_call_has(call, &ds_option_dry_run) ? check_only(call, &job) : ds_conduct(call, &procedure);
+    json_t *result = ds_call_has(call, &ds_option_dry_run) ? check_only(call, &job)
+                                                           : ds_conduct(call, &procedure);
 
     ds_schedule_destroy(job.schedule);
     free(job.text);
@@ -134,8 +135,8 @@ static void print(const struct ds_call *call, const json_t *result)
 
     (void)call;
     if (!json_object_get(result, "folder")) {
-        printf("no errors; %s, which wait for %g", ds_show_count(ds_member_whole(result, "steps"), "step").text,
-               shortest);
+        printf("no errors; %s, which wait for %g",
+               ds_show_count(ds_member_whole(result, "steps"), "step").text, shortest);
         printf(longest > shortest ? " to %g s\n" : " s\n", longest);
         return;
     }
@@ -160,7 +161,7 @@ const struct ds_command ds_command_run = {
                     DS_PROCEDURE_USES,
                     {&resume, .help = "Go on where the attempt in this folder ended."},
                     {&skip, .help = "With that, leave out the step or point at which it ended."},
-                    {&ds_option_dry_run, .help = "Only check the plan."}),
+                    {&ds_option_dry_run, .help = "Only check the plan."}, DS_FOOTER_USE),
     .examples = DS_TEXTS("dsctl run plans/kicks.yaml arm-hybrid.yaml",
                          "dsctl run plans/hysteresis.yaml arm-hybrid.yaml --dry-run"),
     .run = run,

@@ -30,6 +30,7 @@ struct conduct {
     struct ds_stand *stand;
     sigset_t endings; /* the signals that interrupt it */
     bool interrupted;
+    size_t alerts_told;
     json_t *common; /* the members that every result has */
 };
 
@@ -48,10 +49,16 @@ static void hold_signals(struct conduct *conduct)
     sigprocmask(SIG_BLOCK, &conduct->endings, NULL);
 }
 
+/* It also passes on what the daemon has to tell. */
 static bool is_interrupted(void *context)
 {
     struct conduct *conduct = context;
+    const json_t *alerts = conduct->site ? conduct->site->alerts : NULL;
 
+    for (; conduct->alerts_told < json_array_size(alerts); conduct->alerts_told++) {
+        ds_progress_clear();
+        ds_warn("%s", json_string_value(json_array_get(alerts, conduct->alerts_told)));
+    }
     while (sigtimedwait(&conduct->endings, NULL, &(struct timespec){0}) > 0)
         conduct->interrupted = true;
     return conduct->interrupted;
@@ -187,6 +194,7 @@ static bool perform(struct conduct *conduct)
                                 ds_json_text(conduct->book ? conduct->folder.text : NULL),
                                 "rehearsal", conduct->rehearsal, "rig_time",
                                 ds_stand_elapsed(conduct->stand), "runs", site->runs, "warnings");
+    json_array_extend(json_object_get(conduct->common, "warnings"), site->alerts);
     if (site->late_orders)
         warn(conduct, json_sprintf("%zu of its orders reached the loop late, since this computer "
                                    "was busy; a run's events have their true ticks",
@@ -236,6 +244,7 @@ static json_t *carry_out(struct conduct *conduct, int detached)
     ds_stand_destroy(conduct->stand);
     if (conduct->site)
         conduct->site->ops->close(conduct->site, finished);
+    conduct->site = NULL;
 
     is_interrupted(conduct);
     sigprocmask(SIG_UNBLOCK, &conduct->endings, NULL);

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/file.h"
 #include "ctl/output.h"
-#include "ctl/plot/plane.h"
+#include "ctl/plot/figure.h"
+#include "ctl/procedure/table.h"
 #include "procedure/gauge.h"
 #include "rpc/json.h"
 #include "setup/changes.h"
@@ -73,27 +73,15 @@ static json_t *find_jumps(const json_t *points)
 
 static bool write_table(const json_t *sweep, const char *path, struct ds_error *error)
 {
-    static const char *const keys[] = {"value", "amplitude", "mean", "rms"};
-    const json_t *points = json_object_get(sweep, "points");
-    char *text = NULL;
-    size_t size = 0;
-    FILE *file = ds_allocated(open_memstream(&text, &size));
+    struct ds_column columns[] = {{"leg", "leg"},
+                                  {"value", ds_member_text(sweep, "over")},
+                                  {"amplitude", "amplitude"},
+                                  {"mean", "mean"},
+                                  {"rms", "rms"},
+                                  {"steady", "steady"},
+                                  {0}};
 
-    fprintf(file, "leg,%s,amplitude,mean,rms,steady\n", ds_member_text(sweep, "over"));
-    for (size_t i = 0; i < json_array_size(points); i++) {
-        const json_t *point = json_array_get(points, i);
-
-        fputs(ds_member_text(point, "leg"), file);
-        for (size_t k = 0; k < DS_COUNT(keys); k++)
-            fprintf(file, ",%s", ds_plane_cell(ds_member_number(point, keys[k])).text);
-        fprintf(file, ",%d\n", ds_member_flag(point, "steady"));
-    }
-
-    bool written = fclose(file) == 0 ? ds_file_replace(path, text, error)
-                                     : DS_FAIL(error, "out of memory");
-
-    free(text);
-    return written;
+    return ds_table_write(json_object_get(sweep, "points"), columns, path, error);
 }
 
 /* The line of the way back begins at the turning point. `y` has a row for each curve. */
@@ -193,11 +181,11 @@ json_t *ds_sweep_report(const struct ds_schedule *schedule, size_t index,
     }
 
     const struct ds_setting *setting = ds_catalog_find(&test->catalog, ds_full_name(step->over));
-    json_t *sweep = json_pack("{sI ss ss ss ss so so}", "step", (json_int_t)index + 1, "over",
-                              step->over, "unit", setting ? ds_unit_text(setting->unit).text : "",
-                              "signal", step->measured, "signal_unit",
-                              ds_gauge_signal(test, step->measured, &error)->unit.text, "jumps",
-                              find_jumps(points), "points", points);
+    json_t *sweep =
+        json_pack("{sI ss ss ss ss so so}", "step", (json_int_t)index + 1, "over", step->over,
+                  "unit", setting ? ds_unit_text(setting->unit).text : "", "signal", step->measured,
+                  "signal_unit", ds_gauge_signal(test, step->measured, &error)->unit.text, "jumps",
+                  find_jumps(points), "points", points);
     struct ds_logbook_path table = path_of(book, index, "csv");
     struct ds_logbook_path plot = path_of(book, index, "png");
 

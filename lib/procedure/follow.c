@@ -21,8 +21,8 @@ struct follower {
     const char *signals[DS_MAX_SIGNALS];
     size_t signal_count;
 
-    size_t index;       /* of the step */
-    double part;        /* of it that is done */
+    size_t index; /* of the step */
+    double part;  /* of it that is done */
     char doing[DS_PATH_SIZE];
 };
 
@@ -86,12 +86,11 @@ static const struct ds_step *step_of(const struct follower *follower)
 
 static void tell(const struct follower *follower)
 {
-    ds_logbook_progress(follower->book,
-                        ((double)follower->index + follower->part) /
-                            (double)follower->schedule->count,
-                        "step %zu of %zu: %s%s; %.0f s", follower->index + 1,
-                        follower->schedule->count, ds_step_names[step_of(follower)->kind],
-                        follower->doing, ds_stand_elapsed(follower->stand));
+    ds_logbook_progress(
+        follower->book,
+        ((double)follower->index + follower->part) / (double)follower->schedule->count,
+        "step %zu of %zu: %s%s; %.0f s", follower->index + 1, follower->schedule->count,
+        ds_step_names[step_of(follower)->kind], follower->doing, ds_stand_elapsed(follower->stand));
 }
 
 /* Takes `details` over. */
@@ -216,7 +215,8 @@ static bool find_pace(const struct ds_test *test, const char *name, double to, c
 {
     struct ds_number number = ds_number(to);
     struct ds_error ignored;
-    struct ds_test *after = ds_change_live(test, &(struct ds_change){name, number.text}, 1, &ignored);
+    struct ds_test *after =
+        ds_change_live(test, &(struct ds_change){name, number.text}, 1, &ignored);
     struct ds_course course = {0};
 
     if (after)

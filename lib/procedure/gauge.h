@@ -6,7 +6,8 @@
 
 struct ds_reading {
     double amplitude; /* half of the greatest minus the least */
-    double mean, rms; /* under a Hann window, so part of a cycle hardly counts; rms about the mean */
+    double mean,
+        rms; /* under a Hann window, so part of a cycle hardly counts; rms about the mean */
 };
 
 /* Start with the first three members. */

@@ -146,7 +146,8 @@ static void spend(struct reading *reading, double shortest, double longest)
 
 static void read_set(struct reading *reading, struct ds_section *section, struct ds_step *step)
 {
-    const struct ds_node *first = section->node && !section->malformed ? section->node->first : NULL;
+    const struct ds_node *first =
+        section->node && !section->malformed ? section->node->first : NULL;
 
     if (!first && !section->malformed)
         ds_section_problem(section, NULL, "give names and values, as in {kappa1: 0.4}");
@@ -291,7 +292,8 @@ static void read_record(struct reading *reading, struct ds_section *section, str
         ds_section_problem(section, NULL, "a name here has at most %d bytes, and no dot",
                            MAX_RUN_NAME_BYTES);
 
-    for (const struct ds_step *other = reading->schedule->steps; step->text && other < step; other++) {
+    for (const struct ds_step *other = reading->schedule->steps; step->text && other < step;
+         other++) {
         if (other->kind == DS_STEP_RECORD && other->text && ds_text_equal(other->text, step->text))
             ds_section_problem(section, NULL, "line %d records that name too", other->line);
     }

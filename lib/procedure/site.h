@@ -62,6 +62,7 @@ struct ds_site_ops {
 struct ds_site {
     const struct ds_site_ops *ops;
     json_t *runs;       /* an array of the paths of the runs that were begun */
+    json_t *alerts;     /* an array of the daemon's, such as a recording's failure; or NULL */
     size_t late_orders; /* that took effect after their tick */
     bool observing;     /* as in the options */
     bool unreachable;   /* the daemon was lost */

@@ -119,7 +119,12 @@ static bool take_answers(struct site *site, struct ds_error *error)
     for (const char *line; (line = ds_lines_take(&site->orders));) {
         json_t *answer = json_loads(line, 0, NULL);
 
-        fine &= take_answer(site, answer, fine ? error : &later);
+        json_t *alert = json_object_get(json_object_get(answer, "params"), "text");
+
+        if (alert)
+            json_array_append(site->base.alerts, alert);
+        else
+            fine &= take_answer(site, answer, fine ? error : &later);
         json_decref(answer);
     }
     return fine;
@@ -193,6 +198,7 @@ static bool take_lease(struct site *site, struct ds_error *error)
     json_t *params = lease_params(site);
 
     json_object_set_new(params, "restore", ds_json_text(site->found));
+    ds_lines_queue(&site->orders, ds_rpc_request(NULL, "alerts", NULL));
     site->renewed = seconds();
     site->leased = call(site, "lease", params, error);
     return site->leased;
@@ -427,6 +433,7 @@ static void close_site(struct ds_site *base, bool finished)
     json_decref(site->answer);
     free(site->found);
     json_decref(base->runs);
+    json_decref(base->alerts);
     free(site);
 }
 
@@ -440,11 +447,13 @@ struct ds_site *ds_site_daemon(const struct ds_test *test, struct ds_site_option
         ds_error_set(error, "out of memory");
         return NULL;
     }
-    *site =
-        (struct site){.base = {.ops = &ops, .runs = json_array(), .observing = options.observing},
-                      .options = options,
-                      .stream.fd = -1,
-                      .found = ds_describe_file(test)};
+    *site = (struct site){.base = {.ops = &ops,
+                                   .runs = json_array(),
+                                   .alerts = json_array(),
+                                   .observing = options.observing},
+                          .options = options,
+                          .stream.fd = -1,
+                          .found = ds_describe_file(test)};
 
     if (connect_lines(site, &site->orders, error) && (options.observing || take_lease(site, error)))
         return &site->base;

@@ -16,7 +16,7 @@ struct ds_stand {
 
     size_t signals[DS_MAX_SIGNALS], signal_count;
     struct ds_row row; /* the last that was read */
-    uint64_t next_look, last_set;
+    uint64_t next_look, last_due, last_set;
     double elapsed;
     bool running;     /* from the end of a start to the beginning of a stop */
     bool stale;       /* no rows were read for a while, so they must begin afresh */
@@ -47,6 +47,7 @@ double ds_stand_elapsed(const struct ds_stand *stand)
 
 static bool order(struct ds_stand *stand, struct ds_site_order order, struct ds_error *error)
 {
+    stand->last_due = order.at ? order.at : stand->last_due;
     return stand->site->ops->order(stand->site, &order, error);
 }
 
@@ -327,6 +328,10 @@ bool ds_stand_mark(struct ds_stand *stand, const char *text, struct ds_error *er
 /* A run begins at once, so as to hold the next order, and ends only when that one is due. */
 bool ds_stand_record(struct ds_stand *stand, const char *name, struct ds_error *error)
 {
+    /* The daemon opens a run only after the orders before it, and would hold up those after it. */
+    if (name && stand->running && !ds_stand_wait_until(stand, stand->last_due + 1, nobody, error))
+        return false;
+
     stand->run_end = name ? 0 : due(stand);
     return stand->run_end ||
            order(stand, (struct ds_site_order){DS_SITE_RECORD, .text = name}, error);

@@ -1,0 +1,18 @@
+/* An array of objects as a CSV file. */
+#ifndef DS_CTL_PROCEDURE_TABLE_H
+#define DS_CTL_PROCEDURE_TABLE_H
+
+#include <jansson.h>
+
+#include "base/error.h"
+
+/* Headings and texts are the program's own words, or names of parameters, and need no quotes. */
+struct ds_column {
+    const char *key, *heading;
+};
+
+/* The columns end with one that has no key. A boolean is 1 or 0, and null an empty cell. */
+bool ds_table_write(const json_t *rows, const struct ds_column *columns, const char *path,
+                    struct ds_error *error);
+
+#endif
