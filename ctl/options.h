@@ -15,6 +15,9 @@ extern const struct ds_option ds_option_version;
 extern const struct ds_option ds_operand_test;
 extern const struct ds_option ds_operand_run;
 
+extern const struct ds_option ds_option_all;
+extern const struct ds_option ds_option_at;
+extern const struct ds_option ds_option_band;
 extern const struct ds_option ds_option_bench_dir;
 extern const struct ds_option ds_option_count;
 extern const struct ds_option ds_option_csv;
@@ -23,14 +26,17 @@ extern const struct ds_option ds_option_dry_run;
 extern const struct ds_option ds_option_duration;
 extern const struct ds_option ds_option_force;
 extern const struct ds_option ds_option_from;
+extern const struct ds_option ds_option_input;
 extern const struct ds_option ds_option_name;
 extern const struct ds_option ds_option_no_wait;
 extern const struct ds_option ds_option_out_directory;
 extern const struct ds_option ds_option_out_file;
 extern const struct ds_option ds_option_plot;
 extern const struct ds_option ds_option_set;
+extern const struct ds_option ds_option_signal;
 extern const struct ds_option ds_option_signals;
 extern const struct ds_option ds_option_title;
 extern const struct ds_option ds_option_to;
+extern const struct ds_option ds_option_user;
 
 #endif

@@ -18,7 +18,6 @@
 
 static const struct ds_option steps = {"--steps", "N", .kind = DS_VALUE_COUNT};
 static const struct ds_option and_steps = {"--and-steps", "N", .kind = DS_VALUE_COUNT};
-static const struct ds_option measured = {"--signal", "NAME", .kind = DS_VALUE_NAME};
 static const struct ds_option kick = {"--kick", "AMPLITUDE", .kind = DS_VALUE_QUANTITY};
 static const struct ds_option tolerance = {"--tolerance", "WIDTH", .kind = DS_VALUE_QUANTITY};
 
@@ -67,7 +66,8 @@ static bool read_trial(const struct ds_call *call, const struct ds_test *test, s
                        struct ds_error *error)
 {
     const char *name = ds_call_text(call, &ds_option_name);
-    const struct ds_signal *signal = ds_gauge_signal(test, ds_call_text(call, &measured), error);
+    const struct ds_signal *signal =
+        ds_gauge_signal(test, ds_call_text(call, &ds_option_signal), error);
     double rate = test->loop.rate;
     struct ds_kick shape;
 
@@ -172,8 +172,9 @@ const struct ds_command ds_command_hunt = {
         {&ds_option_range, .help = "Its first and last value.", .required = true},
         {&steps, .help = "Into how many steps the range is cut. Default: 10."},
         {&tolerance, .help = "The widest bracket that will do. Default: a 200th of the range."},
-        {&measured, .help = "What to measure. Default: the model's first signal, or the first "
-                            "input."},
+        {&ds_option_signal, .help =
+                                "What to measure. Default: the model's first signal, or the first "
+                                "input."},
         {&kick, .help = "The kick's height. Default: the test's at first, then as gentle as the "
                         "noise allows."},
         {&ds_option_name, .help = "Which kick, if the test has several."},

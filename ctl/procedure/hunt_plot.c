@@ -83,7 +83,7 @@ static size_t mark_switches(const json_t *result, struct ds_marker *markers,
         ds_text_format(labels[count].text, sizeof labels[count].text, "%.4g %s", value,
                        ds_member_text(result, "unit"));
         markers[count] = (struct ds_marker){value, labels[count].text, DS_TONE_ACCENT};
-        count += !isnan(value);
+        count += isnan(value) ? 0 : 1;
     }
     return count;
 }
@@ -139,7 +139,7 @@ static bool draw_line(const struct ds_hunt *hunt, const struct ds_subject *subje
 /* A margin keeps the first and the last row of points off the frame. */
 static struct ds_chart *predict_plane(const struct ds_hunt *hunt, const struct ds_subject *subject)
 {
-    struct ds_workers workers = {.count = ds_workers_available()};
+    struct ds_workers workers = {ds_workers_available(), NULL, NULL};
     double margin = (hunt->across.to - hunt->across.from) / 25;
     struct ds_chart_axis axes[] = {
         {hunt->along.name, hunt->along.from, hunt->along.to, CHART_NODES},
