@@ -47,12 +47,19 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
 AC_ARG_ENABLE([sanitizers],
-    [AS_HELP_STRING([--enable-sanitizers], [build with AddressSanitizer and UBSan])])
-AM_CONDITIONAL([SANITIZED], [test "$enable_sanitizers" = yes])
-AS_IF([test "$enable_sanitizers" = yes], [
-    AC_SUBST([SANITIZE],
-        ["-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"])
-])
+    [AS_HELP_STRING([--enable-sanitizers@<:@=thread|fuzzer@:>@],
+        [build with AddressSanitizer and UBSan; or with ThreadSanitizer; or with the first two
+         and libFuzzer's coverage, which needs clang])],
+    [], [enable_sanitizers=no])
+checks="-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
+AS_CASE([$enable_sanitizers],
+    [no], [SANITIZE=],
+    [yes], [SANITIZE=$checks],
+    [thread], [SANITIZE=-fsanitize=thread],
+    [fuzzer], [SANITIZE="$checks -fsanitize=fuzzer-no-link"],
+    [AC_MSG_ERROR([--enable-sanitizers takes thread, fuzzer or no value])])
+AC_SUBST([SANITIZE])
+AM_CONDITIONAL([SANITIZED], [test -n "$SANITIZE"])
 
 AC_ARG_WITH([systemd-prefix],
     [AS_HELP_STRING([--with-systemd-prefix=DIR],
@@ -67,6 +74,9 @@ AC_SUBST([SWEEP_TESTS],
     ['$(patsubst $(srcdir)/%,%,$(sort $(wildcard $(srcdir)/tests/sweeps/*.py)))'])
 AC_SUBST([SYSTEM_TESTS],
     ['$(patsubst $(srcdir)/%,%,$(sort $(wildcard $(srcdir)/tests/system/*.bats)))'])
+
+dnl Likewise, the tests that are programs.
+AC_SUBST([UNIT_TESTS], ['$(filter tests/unit/%,$(check_PROGRAMS))'])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -14,3 +14,4 @@ systemd/dynsub.service: systemd/dynsub.service.in Makefile
 		$(srcdir)/systemd/dynsub.service.in >$@.tmp && mv $@.tmp $@
 
 include conf/benches/local.mk
+include debian/local.mk

@@ -24,6 +24,16 @@ endif
 TESTS += $(SYSTEM_TESTS) $(PHYSICS_TESTS)
 EXTRA_DIST += tests/physics tests/support tests/sweeps tests/system
 
+# For a build that the whole suite has passed elsewhere: a package's.
+check-unit:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(UNIT_TESTS)'
+
+installcheck-local:
+	$(srcdir)/tests/install/check.sh '$(bindir)' '$(sbindir)' '$(datadir)'
+
+.PHONY: check-unit
+EXTRA_DIST += tests/install
+
 include tests/unit/local.mk
 include tests/unit/analysis/local.mk
 include tests/unit/convert/local.mk
@@ -36,3 +46,5 @@ include tests/unit/record/local.mk
 include tests/bench/local.mk
 include tests/shims/local.mk
 include tests/vm/local.mk
+include tests/fuzz/local.mk
+include tests/property/local.mk

@@ -1,113 +1,24 @@
 #!/usr/bin/env bash
 # Runs as root in the guest. Each scenario starts from where the one before it left the machine.
+# The users first and second are in the group dynsub, and outsider is not.
 set -uo pipefail
 
-bindir='' sysconfdir=''
-# shellcheck disable=SC1091 # made by run.sh
-source /share/settings
-PATH=$bindir:/usr/local/bin:/usr/sbin:/usr/bin
+PATH=/usr/local/bin:/usr/sbin:/usr/bin
+# shellcheck source=tests/vm/tools.sh
+source /share/tools.sh
 
-scenario() {
-    local output status
+the_package_installs_and_its_service_starts() {
+    local user
 
-    output=$(
-        exec 2>&1
-        set -eE
-        trap 'echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR
-        "$1"
-    )
-    status=$?
-    if ((status == 0)); then
-        echo "ok ${1//_/ }"
-    else
-        echo "not ok ${1//_/ }"
-        { echo "$output" && journalctl --no-pager --unit dynsub --lines 15; } | sed 's/^/# /'
-    fi
-}
+    dpkg --install /share/dynsub.deb
+    systemctl is-enabled dynsub
+    systemctl is-active dynsub
 
-as() {
-    setpriv --reuid "$1" --regid "$1" --init-groups "${@:2}"
-}
-
-ctl() {
-    as member timeout 60 dsctl "$@"
-}
-
-# holds FILTER [JQ OPTION]...: the JSON on standard input makes the filter true.
-holds() {
-    local json
-    json=$(cat)
-
-    [[ -n $json ]] && jq -e "${@:2}" "def near(x): (. - x | fabs) < 0.003; $1" <<<"$json" && return
-    echo "not true: $1 of $json"
-    return 1
-}
-
-property() {
-    systemctl show --value --property "$1" dynsub
-}
-
-# For what systemd does in its own time, and gives no event for.
-eventually() {
-    local deadline=$((SECONDS + 60))
-
-    until "$@"; do
-        ((SECONDS < deadline)) || return 1
-        sleep 0.5
+    systemd-sysusers --inline 'u '{first,second,outsider}' -' 'm '{first,second}' dynsub'
+    for user in first second outsider; do
+        install -d -m 700 -o "$user" -g "$user" "/home/$user"
     done
-}
-
-is_back() {
-    [[ $(property NRestarts) == "$1" && $(property ActiveState) == active ]]
-}
-
-start_test() {
-    ctl start
-    ctl wait --settled
-}
-
-# The plant's y and the daemon's, once the loop has had twenty time constants.
-responds_with() {
-    ctl wait 4s
-    plant read 0 | holds "near($1)"
-    ctl get inputs.y | holds "near($1)"
-}
-
-# goes_safe COMMAND...: takes u from 1 V to the bench's -1 V, by way of the values between.
-goes_safe() {
-    local first follower
-
-    exec {follower}< <(exec chrt --fifo 60 timeout 60 plant follow -1)
-    read -r first <&"$follower"
-    holds 'near(1)' <<<"$first"
-    "$@"
-    holds '(last | near(-1)) and length > 20 and . == (sort | reverse)' --slurp <&"$follower"
-}
-
-# dies_safely SIGNAL RESULT
-dies_safely() {
-    local restarts
-    restarts=$(property NRestarts)
-
-    start_test
-    goes_safe kill "-$1" "$(property MainPID)"
-    eventually is_back $((restarts + 1))
-    journalctl --unit dynsub | grep -F "Failed with result '$2'"
-    ctl wait 500ms
-    ctl status --json | holds '.state == "idle" and .backend == "comedi"'
-    plant read 1 | holds 'near(-1)'
-}
-
-# The steps of docs/hardware.md.
-it_installs() {
-    tar -C / --no-overwrite-dir --keep-directory-symlink -xf /share/dynsub.tar
-    systemd-sysusers
-    udevadm control --reload
-    udevadm trigger --settle --name-match=cpu_dma_latency
-    systemctl daemon-reload
-
-    systemd-sysusers --inline 'u member -' 'm member dynsub' 'u outsider -'
-    install -D /share/plant /usr/local/bin/plant
+    install -D -t /usr/local/bin /share/{plant,check.sh}
 }
 
 the_unit_has_an_exposure_of_2_or_less() {
@@ -117,7 +28,6 @@ the_unit_has_an_exposure_of_2_or_less() {
 
 the_service_starts_in_real_time_on_a_machine_without_comedi() {
     [[ ! -e /sys/module/comedi ]]
-    systemctl start dynsub
     ctl status --json | holds '.state == "idle" and .backend == "sim" and
         (.realtime | .fifo and .priority == 80 and .memory_locked and .preempt_rt)'
 
@@ -140,22 +50,23 @@ a_member_runs_the_default_test_and_reads_its_run() {
     run=$(ctl status --json | jq -r .log.path)
 
     [[ $run == /var/lib/dynsub/runs/* ]]
-    as member head -c 6 "$run/samples.npy" | grep -a NUMPY
-    as member grep -F kappa1 "$run/events.jsonl"
+    as first head -c 6 "$run/samples.npy" | grep -a NUMPY
+    as first grep -F kappa1 "$run/events.jsonl"
     as outsider test ! -r "$run/samples.npy"
 }
 
 an_outsider_cannot_command_it() {
-    local status=0
-
-    as outsider dsctl start || status=$?
-    ((status == 3))
+    refused 3 'join the group dynsub' as outsider dsctl start
     ctl status --json | holds '.state == "idle"'
+}
+
+anyone_can_run_record_and_plot_a_shipped_test_with_a_daemon_of_their_own() {
+    as outsider check.sh /usr/bin /usr/sbin /usr/share
 }
 
 a_bad_configuration_is_not_restarted() {
     systemctl stop dynsub
-    echo 'no_such_key: 1' >>"$sysconfdir/dynsub/dynsub.yaml"
+    echo 'no_such_key: 1' >>/etc/dynsub/dynsub.yaml
     systemctl start dynsub || true
     [[ $(property ExecMainStatus) == 78 && $(property ActiveState) == failed ]]
     journalctl --unit dynsub | grep -F no_such_key
@@ -168,8 +79,8 @@ opening_the_card_moves_nothing() {
     udevadm settle
     systemd-run --no-block --unit plant chrt --fifo 70 plant run
 
-    install -m 644 /share/bench.yaml "$sysconfdir/dynsub/benches/loopback.yaml"
-    install -m 644 /share/loop.yaml "$sysconfdir/dynsub/dynsub.yaml"
+    install -m 644 /share/bench.yaml /etc/dynsub/benches/loopback.yaml
+    install -m 644 /share/loop.yaml /etc/dynsub/dynsub.yaml
     systemctl restart dynsub
     ctl wait 500ms
     ctl status --json | holds '.state == "idle" and (.card | contains("comedi_test"))'
@@ -193,7 +104,7 @@ stopping_the_service_ramps_the_output_to_its_safe_value() {
 
     goes_safe systemctl stop dynsub
     [[ $(property Result) == success ]]
-    as member cat "$run/samples.npy" >/share/loop.npy
+    as first cat "$run/samples.npy" >/share/loop.npy
     systemctl start dynsub
 }
 
@@ -205,11 +116,25 @@ the_watchdog_ends_a_stopped_daemon_with_the_same_result() {
     dies_safely STOP watchdog
 }
 
+an_upgrade_leaves_a_running_test_alone() {
+    local pid
+    pid=$(property MainPID)
+
+    start_test
+    dpkg --install /share/next.deb | grep -F 'was not restarted'
+    [[ $(property MainPID) == "$pid" ]]
+    ctl status --json | holds '.state == "running"'
+    plant read 1 | holds 'near(1)'
+    cmp /share/loop.yaml /etc/dynsub/dynsub.yaml
+    ctl stop
+    ctl wait --state idle
+}
+
 a_test_on_a_locked_card_can_be_loaded_again() {
     systemctl stop plant
-    sed 's/lock: false/lock: true/' /share/bench.yaml >"$sysconfdir/dynsub/benches/locked.yaml"
-    ctl load "$sysconfdir/dynsub/dynsub.yaml" --set daq.bench=locked
-    ctl load "$sysconfdir/dynsub/dynsub.yaml" --set daq.bench=locked
+    sed 's/lock: false/lock: true/' /share/bench.yaml >/etc/dynsub/benches/locked.yaml
+    ctl load /etc/dynsub/dynsub.yaml --set daq.bench=locked
+    ctl load /etc/dynsub/dynsub.yaml --set daq.bench=locked
     { plant read 1 || true; } 2>&1 | grep -F 'Permission denied'
 }
 
@@ -218,21 +143,46 @@ unplugging_the_card_is_a_fault() {
     comedi_config --remove /dev/comedi0
     ctl wait --state fault
     ctl status --json | holds '.fault.reason | contains("/dev/comedi0")'
+    rmmod comedi_test
+    modprobe comedi_test
+    udevadm settle
 }
 
-scenario it_installs
+removal_makes_the_output_safe_and_keeps_the_configuration() {
+    systemctl restart dynsub
+    start_test
+    goes_safe dpkg --remove dynsub
+    [[ ! -e /usr/sbin/dynsubd && -e /etc/dynsub/dynsub.yaml ]]
+    refused 1 '' pgrep dynsubd
+}
+
+a_purge_keeps_the_recordings_and_the_benches() {
+    local before
+    before=$(find /var/lib/dynsub -type f -exec cksum {} +)
+
+    dpkg --purge dynsub
+    [[ $before == *samples.npy* && $before == "$(find /var/lib/dynsub -type f -exec cksum {} +)" ]]
+    [[ ! -e /etc/dynsub/dynsub.yaml && -e /etc/dynsub/benches/loopback.yaml ]]
+    [[ -z $(find /etc/systemd -name 'dynsub*') ]]
+}
+
+scenario the_package_installs_and_its_service_starts
 scenario the_unit_has_an_exposure_of_2_or_less
 scenario the_service_starts_in_real_time_on_a_machine_without_comedi
 scenario a_member_runs_the_default_test_and_reads_its_run
 scenario an_outsider_cannot_command_it
+scenario anyone_can_run_record_and_plot_a_shipped_test_with_a_daemon_of_their_own
 scenario a_bad_configuration_is_not_restarted
 scenario opening_the_card_moves_nothing
 scenario the_gain_changes_the_response_as_theory_says
 scenario stopping_the_service_ramps_the_output_to_its_safe_value
 scenario after_sigkill_the_output_goes_safe_and_the_service_comes_back_idle
 scenario the_watchdog_ends_a_stopped_daemon_with_the_same_result
+scenario an_upgrade_leaves_a_running_test_alone
 scenario a_test_on_a_locked_card_can_be_loaded_again
 scenario unplugging_the_card_is_a_fault
+scenario removal_makes_the_output_safe_and_keeps_the_configuration
+scenario a_purge_keeps_the_recordings_and_the_benches
 
 journalctl --no-pager >/share/journal.log
 touch /share/finished

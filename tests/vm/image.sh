@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# image.sh FOLDER: builds a guest there (kernel, initrd, root.img) from the host's Debian sources.
-# It holds nothing of dynsub, so it serves until this script changes. Needs root.
+# image.sh FOLDER PACKAGE...: builds a guest there (kernel, initrd, root.img) from the host's Debian
+# sources. It holds nothing of dynsub, so it serves until this script or the list changes. Needs root.
 set -euo pipefail
 
 folder=$1
@@ -9,7 +9,7 @@ trap 'rm -rf --one-file-system "$work"' EXIT
 chmod 755 "$work"
 root=$work/root
 
-packages=(systemd udev kmod procps jq libcomedi0 libjansson4 liburing2 libyaml-0-2 libgfortran5)
+packages=(systemd udev kmod procps jq "${@:2}")
 
 unpack_kernel() {
     local package
@@ -59,7 +59,7 @@ make_root() {
     mmdebstrap --quiet --variant=essential --include="${packages[*]}" --dpkgopt=force-unsafe-io \
         --dpkgopt='path-exclude=/usr/share/'{doc,locale,man}'/*' "$codename" "$root" "${sources[@]}"
 
-    rm -f "$root/etc/resolv.conf"
+    rm -f "$root/etc/resolv.conf" "$root/etc/dpkg/dpkg.cfg.d/99mmdebstrap"
     echo guest >"$root/etc/hostname"
     tr -d - </proc/sys/kernel/random/uuid >"$root/etc/machine-id"
     touch "$root"/{etc,var}/.updated

@@ -1,32 +1,53 @@
 #!/usr/bin/env bash
-# run.sh BUILD_DIR: installs dynsub on Debian's PREEMPT_RT kernel under QEMU, and runs guest.sh
-# there. The processor is emulated, so this shows logic and rights, and nothing about latency.
+# run.sh PACKAGE_DIR VM_DIR: installs the package that was built in the first on Debian's PREEMPT_RT
+# kernel under QEMU, and runs guest.sh there. The processor is emulated, so this shows logic and
+# rights, and nothing about latency.
 set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
 build=$(cd "$1" && pwd)
-vm=$build/vm
+vm=$(realpath --canonicalize-missing "$2")
 share=$vm/share
-time_limit=600
+deb=$(echo "$build"/dynsub_*.deb)
+processor_limit=600 time_limit=1800 # s
+
+# What the package asks for, with the first of any alternatives. The guest gets little else.
+dependencies() {
+    # shellcheck disable=SC2016 # dpkg-deb expands these
+    dpkg-deb --show --showformat '${Depends}, ${Recommends}' "$deb" | tr , '\n' |
+        awk '{ print $1 }' | sort -u
+}
 
 make_image() {
-    local sudo=()
+    local sudo=() packages recipe
 
-    cmp -s "$here/image.sh" "$vm/image.recipe" && [[ -f $vm/root.img ]] && return
+    mapfile -t packages < <(dependencies)
+    recipe=$(cat "$here/image.sh" && echo "${packages[*]}")
+    [[ -f $vm/root.img && -f $vm/image.recipe && $(<"$vm/image.recipe") == "$recipe" ]] && return
+
     echo "Building the guest in $vm"
     ((EUID == 0)) || sudo=(sudo)
     rm -f "$vm/image.recipe"
-    "${sudo[@]}" "$here/image.sh" "$vm"
-    cp "$here/image.sh" "$vm/image.recipe"
+    "${sudo[@]}" "$here/image.sh" "$vm" "${packages[@]}"
+    echo "$recipe" >"$vm/image.recipe"
+}
+
+# The same files under a higher version.
+make_upgrade() {
+    rm -rf "$vm/upgrade"
+    dpkg-deb --raw-extract "$deb" "$vm/upgrade"
+    sed -i 's/^Version: .*/&+next/' "$vm/upgrade/DEBIAN/control"
+    dpkg-deb --root-owner-group -Znone --build "$vm/upgrade" "$share/next.deb" >/dev/null
 }
 
 fill_share() {
-    rm -rf "$share" "$vm/stage"
+    rm -rf "$share"
     mkdir "$share"
-    make -s --no-print-directory -C "$build" install tests/vm/plant DESTDIR="$vm/stage" >/dev/null
-    make -s --no-print-directory -C "$build" print-vm-settings >"$share/settings"
-    tar -C "$vm/stage" --owner=0 --group=0 --mode=go+rX -cf "$share/dynsub.tar" .
-    cp "$build/tests/vm/plant" "$here"/{guest.sh,bench.yaml,loop.yaml} "$share"
+    make -s --no-print-directory -C "$build" tests/vm/plant
+    cp "$deb" "$share/dynsub.deb"
+    cp "$build/tests/vm/plant" "$here"/{guest.sh,tools.sh,bench.yaml,loop.yaml,../install/check.sh} \
+        "$share"
+    make_upgrade
 }
 
 # The guest's clock counts instructions, so a busy host makes no tick late and trips no watchdog.
@@ -35,7 +56,8 @@ boot() {
     local options=(console=ttyS0 quiet panic=-1 mitigations=off tsc=reliable cryptomgr.notests
         systemd.unit=vm-test.service)
 
-    (cd "$vm" && TMPDIR=$vm timeout --foreground "$time_limit" qemu-system-x86_64 -accel tcg -m 768 \
+    (cd "$vm" && TMPDIR=$vm timeout --foreground "$time_limit" prlimit --cpu="$processor_limit" \
+        qemu-system-x86_64 -accel tcg -m 768 \
         -icount shift=0,sleep=off -nodefaults -nic none -display none -no-reboot \
         -serial file:console.log -serial stdio \
         -kernel kernel -initrd initrd -append "${options[*]}" \
@@ -47,8 +69,7 @@ boot() {
 check_recording() {
     local name="the recording shows each response in NumPy"
 
-    # shellcheck disable=SC1091 # made by fill_share
-    if source "$share/settings" && "$PYTHON" - "$share/loop.npy" <<'CODE'; then
+    if "$(make -s --no-print-directory -C "$build" print-python)" - "$share/loop.npy" <<'CODE'; then
 import sys
 import numpy
 
