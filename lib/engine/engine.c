@@ -115,7 +115,8 @@ void ds_engine_expose(struct ds_engine *engine, struct ds_exposure *exposure)
             ds_expose_line(exposure, &engine->feedback.lines[i], &plan->feedback.law.delay);
     }
     for (size_t i = 0; i < links; i++)
-        ds_expose_line(exposure, &engine->links[i].line, &plan->links[i].law.delay);
+        ds_expose_line(exposure, &engine->links[i].lines[DS_LINK_COMMAND],
+                       &plan->links[i].law.delay);
 }
 
 unsigned ds_engine_revision(const struct ds_engine *engine)

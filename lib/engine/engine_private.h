@@ -26,6 +26,9 @@ struct ds_reach {
 struct ds_engine {
     const struct ds_plan *plan;
     struct ds_daq *daq;
+    void *blocks[DS_MAX_BLOCKS];
+
+    /* From here to the waves, a snapshot takes everything but the fault's text. */
     uint64_t tick, first_tick;
     uint32_t flags; /* of the tick in progress */
 
@@ -54,17 +57,18 @@ struct ds_engine {
     struct ds_ramp takeover; /* of outputs that are kept after a stop */
 
     uint64_t primed; /* the blocks that have been */
-    void *blocks[DS_MAX_BLOCKS];
-    struct ds_wave_state waves[DS_MAX_WAVES];
-    struct ds_feedback feedback;
     struct ds_body_state model;
-    struct ds_link links[DS_MAX_LINKS];
 
     uint64_t driven; /* the outputs that have been, and so are written on every tick */
     double readings[DS_MAX_CHANNELS];
     double written[DS_MAX_CHANNELS];
     double off_centre[DS_MAX_CHANNELS]; /* what is left of where a kept output began */
     double signals[DS_MAX_SIGNALS];
+
+    /* Of these it takes what the plan uses. */
+    struct ds_wave_state waves[DS_MAX_WAVES];
+    struct ds_feedback feedback;
+    struct ds_link links[DS_MAX_LINKS];
     struct ds_stillness stillness[DS_MAX_CHANNELS];
     struct ds_reach reach[DS_MAX_CHANNELS];
 };

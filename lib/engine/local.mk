@@ -4,5 +4,6 @@ lib_libdynsub_a_SOURCES += \
 	lib/engine/fault.c lib/engine/fault.h \
 	lib/engine/outputs.c \
 	lib/engine/plan.c lib/engine/plan.h \
+	lib/engine/snapshot.c lib/engine/snapshot.h \
 	lib/engine/tick.c \
 	lib/engine/watch.c

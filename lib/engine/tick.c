@@ -205,7 +205,7 @@ static bool advance_model(struct ds_engine *engine, const struct step *step)
             step->fade[DS_END] *
             ds_link_command(&engine->links[i],
                             ds_body_port(body, &engine->model, plan->links[i].port));
-        engine->stored += ds_delay_sample(&engine->links[i].line, 0);
+        engine->stored += ds_delay_sample(&engine->links[i].lines[DS_LINK_COMMAND], 0);
     }
     return true;
 }

@@ -36,7 +36,8 @@ static void find_not_finite(struct ds_engine *engine)
         sound =
             is_finite(engine, DS_IN_FEEDBACK, i, ds_delay_sample(&engine->feedback.lines[i], 0));
     for (size_t i = 0; sound && i < ds_plan_count(plan, DS_STAGE_TRANSFER); i++)
-        sound = is_finite(engine, DS_IN_LINK, i, ds_delay_sample(&engine->links[i].line, 0));
+        sound = is_finite(engine, DS_IN_LINK, i,
+                          ds_delay_sample(&engine->links[i].lines[DS_LINK_COMMAND], 0));
 }
 
 /* A sum is finite only if all its terms are. */

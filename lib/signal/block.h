@@ -19,7 +19,8 @@ struct ds_block_type {
     const struct ds_param *params;
     size_t settings_size;
     size_t state_size;
-    bool converts;   /* its unit may differ from its source's */
+    size_t ramp_count; /* its state begins with them, and holds no pointer or other index */
+    bool converts;     /* its unit may differ from its source's */
     bool controller; /* takes a reference, runs only while the outputs are enabled, is not faded */
 
     /* Checks the values that the table has filled in, and derives the rest. */

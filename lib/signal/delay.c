@@ -5,12 +5,19 @@
 
 #define REACH 3 /* samples that the interpolation reads beyond the distance, and the newest */
 
-bool ds_delay_create(struct ds_delay *line, double max_ticks)
+size_t ds_delay_room(double max_ticks)
 {
     size_t size = 4;
 
     while ((double)size < ceil(max_ticks) + REACH)
         size *= 2;
+    return size;
+}
+
+bool ds_delay_create(struct ds_delay *line, double max_ticks)
+{
+    size_t size = ds_delay_room(max_ticks);
+
     *line = (struct ds_delay){.samples = calloc(size, sizeof(double)), .mask = size - 1};
     return line->samples != NULL;
 }

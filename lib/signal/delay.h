@@ -22,6 +22,9 @@ struct ds_delay {
     double before;   /* what it was filled with */
 };
 
+/* The samples that a line holds, to be read that far back. */
+size_t ds_delay_room(double max_ticks);
+
 /* Room to read up to `max_ticks` back; filled with zeros. False when out of memory. */
 bool ds_delay_create(struct ds_delay *line, double max_ticks);
 void ds_delay_destroy(struct ds_delay *line);

@@ -12,8 +12,8 @@ struct settings {
 };
 
 struct state {
-    struct ds_filter_state memory;
     struct ds_ramp warp, damping, band; /* the last two are the first section's, for a notch */
+    struct ds_filter_state memory;
 };
 
 #define FIELD(name) offsetof(struct settings, name)
@@ -118,7 +118,7 @@ static void expose(const void *settings, void *state, struct ds_exposure *exposu
 }
 
 #define FILTER_METHODS                                                                             \
-    .settings_size = sizeof(struct settings), .state_size = sizeof(struct state),                  \
+    .settings_size = sizeof(struct settings), .state_size = sizeof(struct state), .ramp_count = 3, \
     .retune = retune, .lag = lag, .prime = prime, .step = step, .expose = expose
 
 const struct ds_block_type ds_lowpass_block = {"lowpass", "A Butterworth low-pass filter.",

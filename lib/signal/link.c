@@ -38,16 +38,29 @@ double ds_compensator_lead(const struct ds_compensator *compensator)
     return weights.a1 / weights.a0;
 }
 
+double ds_link_reach(const struct ds_link_law *law, size_t line)
+{
+    (void)line;
+    return law->max_delay;
+}
+
+bool ds_link_is_sound(const struct ds_link *link)
+{
+    return ds_ramps_are_sound(&link->a0, 1) && ds_ramps_are_sound(&link->a1, 1) &&
+           ds_ramps_are_sound(&link->a2, 1) && ds_ramps_are_sound(&link->gain, 1) &&
+           ds_ramps_are_sound(&link->delay, 1);
+}
+
 bool ds_link_create(struct ds_link *link, const struct ds_link_law *law)
 {
     *link = (struct ds_link){0};
     ds_link_retune(link, law, false);
-    return ds_delay_create(&link->line, law->max_delay);
+    return ds_delay_create(&link->lines[DS_LINK_COMMAND], law->max_delay);
 }
 
 void ds_link_destroy(struct ds_link *link)
 {
-    ds_delay_destroy(&link->line);
+    ds_delay_destroy(&link->lines[DS_LINK_COMMAND]);
 }
 
 double ds_link_retune(struct ds_link *link, const struct ds_link_law *law, bool smoothly)
@@ -65,8 +78,8 @@ double ds_link_retune(struct ds_link *link, const struct ds_link_law *law, bool 
 
 double ds_link_rest(struct ds_link *link, double x)
 {
-    ds_delay_fill(&link->line, link->a0.value * x);
-    return link->line.before;
+    ds_delay_fill(&link->lines[DS_LINK_COMMAND], link->a0.value * x);
+    return link->lines[DS_LINK_COMMAND].before;
 }
 
 double ds_link_load(struct ds_link *link, double force)
@@ -79,6 +92,6 @@ double ds_link_command(struct ds_link *link, struct ds_kinematics port)
     struct ds_compensator now = {DS_COMPENSATOR_FEEDFORWARD, ds_ramp_next(&link->a0),
                                  ds_ramp_next(&link->a1), ds_ramp_next(&link->a2)};
 
-    ds_delay_push(&link->line, ds_compensator_command(&now, port));
-    return ds_delay_read(&link->line, ds_ramp_next(&link->delay));
+    ds_delay_push(&link->lines[DS_LINK_COMMAND], ds_compensator_command(&now, port));
+    return ds_delay_read(&link->lines[DS_LINK_COMMAND], ds_ramp_next(&link->delay));
 }

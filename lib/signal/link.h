@@ -31,8 +31,13 @@ struct ds_link_law {
     struct ds_pace gain_pace, delay_pace;
 };
 
+enum ds_link_line {
+    DS_LINK_COMMAND,
+    DS_LINK_LINES
+};
+
 struct ds_link {
-    struct ds_delay line;
+    struct ds_delay lines[DS_LINK_LINES];
     struct ds_ramp a0, a1, a2, gain, delay;
 };
 
@@ -40,6 +45,12 @@ double ds_compensator_command(const struct ds_compensator *compensator, struct d
 
 /* The time by which the command leads the port at low frequency, in s. */
 double ds_compensator_lead(const struct ds_compensator *compensator);
+
+/* How far back a line is read at most, in ticks. */
+double ds_link_reach(const struct ds_link_law *law, size_t line);
+
+/* Whether a state that came from a file is safe to use. */
+bool ds_link_is_sound(const struct ds_link *link);
 
 bool ds_link_create(struct ds_link *link, const struct ds_link_law *law);
 void ds_link_destroy(struct ds_link *link);

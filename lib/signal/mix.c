@@ -65,6 +65,7 @@ const struct ds_block_type ds_mix_block = {
     .params = params,
     .settings_size = sizeof(struct settings),
     .state_size = sizeof(struct state),
+    .ramp_count = 2,
     .converts = true,
     .prepare = prepare,
     .prime = prime,

@@ -126,6 +126,7 @@ const struct ds_block_type ds_pid_block = {
     .params = params,
     .settings_size = sizeof(struct settings),
     .state_size = sizeof(struct state),
+    .ramp_count = 4,
     .converts = true,
     .controller = true,
     .prepare = prepare,

@@ -58,6 +58,15 @@ double ds_ramp_aim(struct ds_ramp *ramp, double target, struct ds_pace pace)
     return ticks;
 }
 
+bool ds_ramps_are_sound(const struct ds_ramp *ramps, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (ramps[i].layer_count > DS_RAMP_LAYERS)
+            return false;
+    }
+    return true;
+}
+
 void ds_ramp_move(struct ds_ramp *ramp)
 {
     size_t hidden = 0;

@@ -8,6 +8,7 @@
 #ifndef DS_SIGNAL_RAMP_H
 #define DS_SIGNAL_RAMP_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define DS_RAMP_LAYERS 8
@@ -37,6 +38,9 @@ double ds_ramp_aim(struct ds_ramp *ramp, double target, struct ds_pace pace);
 
 /* Rises from 0 at s = 0 to 1 at s = 1, with no slope or curvature at either end. */
 double ds_smooth_step(double s);
+
+/* Whether ramps that came from a file are safe to use. */
+bool ds_ramps_are_sound(const struct ds_ramp *ramps, size_t count);
 
 void ds_ramp_move(struct ds_ramp *ramp);
 

@@ -6,6 +6,7 @@ CORE_TESTS = \
 	tests/unit/core/live \
 	tests/unit/core/safety \
 	tests/unit/core/signal \
+	tests/unit/core/snapshot \
 	tests/unit/core/watch
 
 check_PROGRAMS += $(CORE_TESTS)
@@ -23,6 +24,8 @@ tests_unit_core_live_LDADD = $(UNIT_LIBS)
 tests_unit_core_safety_SOURCES = tests/unit/core/safety.c $(CORE_RIG)
 tests_unit_core_safety_LDADD = $(UNIT_LIBS)
 tests_unit_core_signal_LDADD = $(UNIT_LIBS)
+tests_unit_core_snapshot_SOURCES = tests/unit/core/snapshot.c $(CORE_RIG)
+tests_unit_core_snapshot_LDADD = $(UNIT_LIBS)
 tests_unit_core_watch_SOURCES = tests/unit/core/watch.c $(CORE_RIG)
 tests_unit_core_watch_LDADD = $(UNIT_LIBS)
 
