@@ -1,36 +1,20 @@
-#include "daemon/client.h"
+/* One connection, and its calls. */
+#include "daemon/client_private.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
-#include "rpc/lines.h"
+#include "rpc/request.h"
 
-#define MAX_CLIENTS 128
 #define MAX_OPEN_CALLS 16
-#define MAX_UNSENT ((size_t)256 * 1024)
-
-struct ds_client {
-    struct ds_server *server;
-    struct ds_client *next;
-    struct ds_lines lines;
-    sd_event_source *io;
-    sd_event_source *turn; /* while it is on, a line may be waiting, or the client be done with */
-    char name[DS_PATH_SIZE];
-    struct ds_peer peer;
-    size_t open_calls;
-    bool kept;
-    bool drained;  /* no whole line is left in the buffer */
-    bool finished; /* it will send no more, but may still be reading */
-    bool gone;     /* it will read no more */
-};
+#define MAX_URGENT_BYTES 512
 
 static bool can_take_call(const struct ds_client *client)
 {
     return (client->open_calls < MAX_OPEN_CALLS || client->peer.eager) &&
-           (client->gone || ds_lines_unsent(&client->lines) < MAX_UNSENT);
+           (client->gone || ds_lines_unsent(&client->lines) < DS_MAX_UNSENT);
 }
 
 static bool is_done(const struct ds_client *client)
@@ -51,7 +35,7 @@ static void watch(struct ds_client *client)
     sd_event_source_set_enabled(client->turn, has_turn ? SD_EVENT_ONESHOT : SD_EVENT_OFF);
 }
 
-static void send_message(struct ds_client *client, json_t *message)
+void ds_client_send(struct ds_client *client, json_t *message)
 {
     if (client->gone)
         json_decref(message);
@@ -60,14 +44,13 @@ static void send_message(struct ds_client *client, json_t *message)
     watch(client);
 }
 
-static void destroy(struct ds_client *client)
+void ds_client_destroy(struct ds_client *client)
 {
     struct ds_client **link = &client->server->clients;
 
     while (*link != client)
         link = &(*link)->next;
     *link = client->next;
-    client->server->client_count--;
 
     sd_event_source_disable_unref(client->io);
     sd_event_source_disable_unref(client->turn);
@@ -75,65 +58,48 @@ static void destroy(struct ds_client *client)
     free(client);
 }
 
-/* NULL for a sound request. */
-static const char *fault_of(const json_t *request)
+static void begin_call(struct ds_client *client, json_t *request, size_t bytes)
 {
-    const json_t *id = json_object_get(request, "id");
-    const json_t *params = json_object_get(request, "params");
-    const char *version = json_string_value(json_object_get(request, "jsonrpc"));
+    const char *method = json_string_value(json_object_get(request, "method"));
+    json_t *id = json_object_get(request, "id");
+    struct ds_error error = {"out of memory"};
+    struct ds_call *call =
+        ds_server_admit(client, method, bytes, &error) ? malloc(sizeof *call) : NULL;
 
-    if (json_is_array(request))
-        return "batches are not taken; send one request a line";
-    if (!version || !ds_text_equal(version, "2.0") ||
-        !json_is_string(json_object_get(request, "method")))
-        return "a request is an object like {\"jsonrpc\": \"2.0\", \"id\": 1, \"method\": "
-               "\"status\"}";
-    if (id && !json_is_string(id) && !json_is_number(id) && !json_is_null(id))
-        return "an id is a number or a string";
-    if (params && !json_is_object(params) && !json_is_null(params) &&
-        !(json_is_array(params) && json_array_size(params) == 0))
-        return "parameters go by name, in an object";
-    return NULL;
-}
-
-static void begin_call(struct ds_client *client, json_t *request)
-{
-    struct ds_call *call = calloc(1, sizeof *call);
-
-    if (!json_is_object(json_object_get(request, "params")))
-        json_object_set_new(request, "params", json_object());
     if (!call) {
-        send_message(client, ds_rpc_error(json_object_get(request, "id"), DS_RPC_REFUSED,
-                                          "out of memory", NULL));
+        if (id)
+            ds_client_send(client, ds_rpc_error(id, DS_RPC_REFUSED, error.message, NULL));
         return;
     }
 
     *call = (struct ds_call){.client = client,
-                             .method = json_string_value(json_object_get(request, "method")),
+                             .method = method,
                              .params = json_object_get(request, "params"),
-                             .id = json_object_get(request, "id"),
+                             .id = id,
                              .request = json_incref(request),
                              .by = client->name,
-                             .peer = &client->peer};
+                             .peer = &client->peer,
+                             .bytes = bytes};
     client->open_calls++;
+    client->server->call_bytes += bytes;
     client->server->dispatch(client->server->context, call);
 }
 
-static void handle_line(struct ds_client *client, const char *line)
+static void serve_line(struct ds_client *client)
 {
-    json_error_t error;
-    json_t *request = json_loads(line, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error);
-    const char *fault = request ? fault_of(request) : NULL;
-    json_t *id = json_object_get(request, "id");
+    const char *line = ds_lines_take(&client->lines);
 
-    if (!request)
-        send_message(client, ds_rpc_error(NULL, DS_RPC_PARSE_ERROR, error.text, NULL));
-    else if (fault)
-        send_message(client, ds_rpc_error(json_is_string(id) || json_is_number(id) ? id : NULL,
-                                          DS_RPC_INVALID_REQUEST, fault, NULL));
-    else
-        begin_call(client, request);
-    json_decref(request);
+    client->drained = !line;
+    if (line && line[strspn(line, " \t\r")]) {
+        struct ds_request request = ds_rpc_parse(line);
+
+        if (!request.json)
+            ds_client_send(client, request.refusal);
+        else
+            begin_call(client, request.json, request.bytes);
+        json_decref(request.json);
+    }
+    ds_lines_trim(&client->lines);
 }
 
 static int take_turn(sd_event_source *source, void *context)
@@ -141,30 +107,49 @@ static int take_turn(sd_event_source *source, void *context)
     struct ds_client *client = context;
 
     (void)source;
+    ds_server_note_turn(client->server);
     if (is_done(client)) {
-        destroy(client);
+        ds_client_destroy(client);
         return 0;
     }
-    if (can_take_call(client)) {
-        const char *line = ds_lines_take(&client->lines);
-
-        client->drained = !line;
-        if (line && line[strspn(line, " \t\r")])
-            handle_line(client, line);
-    }
+    if (can_take_call(client))
+        serve_line(client);
     watch(client);
     return 0;
 }
 
+static bool holds_estop(const struct ds_client *client)
+{
+    static const char word[] = "\"estop\"";
+    const struct ds_line_buffer *in = &client->lines.in;
+    size_t length = in->end - in->start;
+
+    return length > 0 && length <= MAX_URGENT_BYTES &&
+           memmem(in->bytes + in->start, length, word, strlen(word));
+}
+
+void ds_client_cut_off(struct ds_client *client, const char *reason)
+{
+    client->finished = true;
+    client->drained = true;
+    client->lines.in.start = client->lines.in.end;
+    ds_lines_trim(&client->lines);
+    ds_client_send(client, ds_rpc_error(NULL, DS_RPC_INVALID_REQUEST, reason, NULL));
+}
+
+/* An estop does not wait for its turn. */
 static void receive(struct ds_client *client)
 {
     ssize_t count = ds_lines_receive(&client->lines);
 
-    if (count == -EMSGSIZE)
-        send_message(client, ds_rpc_error(NULL, DS_RPC_INVALID_REQUEST,
-                                          "a line may have at most 2 MiB", NULL));
     client->finished = count <= 0 && count != -EAGAIN && count != -EINTR;
     client->drained = false;
+    if (count == -EMSGSIZE)
+        ds_client_cut_off(client, "a line may have at most 2 MiB");
+    if (client->lines.in.capacity > DS_LINE_SMALL)
+        ds_server_ration(client->server);
+    while (!client->drained && can_take_call(client) && holds_estop(client))
+        serve_line(client);
 }
 
 /* What a client sent before it hung up still counts: it may be an estop. */
@@ -194,14 +179,30 @@ static void identify(struct ds_client *client)
     ds_text_format(client->name, sizeof client->name, "%s (pid %d)", client->peer.user, peer.pid);
 }
 
-static void turn_away(struct ds_lines *lines)
+/* Reading comes before every turn. It cannot starve them, since each read then needs a turn. */
+void ds_client_create(struct ds_server *server, int fd, bool seated)
 {
-    if (ds_lines_queue(lines, ds_rpc_error(NULL, DS_RPC_REFUSED, "too many clients", NULL)))
-        ds_lines_send(lines);
-    ds_lines_close(lines);
+    sd_event *event = sd_event_source_get_event(server->source);
+    struct ds_client *client = malloc(sizeof *client);
+
+    if (!client) {
+        ds_lines_close(&(struct ds_lines){.fd = fd});
+        return;
+    }
+
+    *client =
+        (struct ds_client){server, server->clients, {.fd = fd}, .seated = seated, .drained = true};
+    server->clients = client;
+    identify(client);
+    if (sd_event_add_io(event, &client->io, fd, EPOLLIN, on_io, client) < 0 ||
+        sd_event_source_set_priority(client->io, SD_EVENT_PRIORITY_IMPORTANT) < 0 ||
+        sd_event_add_defer(event, &client->turn, take_turn, client) < 0)
+        ds_client_destroy(client);
+    else
+        watch(client);
 }
 
-static bool is_idle(const struct ds_client *client)
+bool ds_client_is_idle(const struct ds_client *client)
 {
     char byte = 0;
 
@@ -209,84 +210,10 @@ static bool is_idle(const struct ds_client *client)
            ds_lines_unsent(&client->lines) == 0 && recv(client->lines.fd, &byte, 1, MSG_PEEK) <= 0;
 }
 
-/*
- * Leaked connections must not lock out an estop, so an idle one gives way. It is the newest, since
- * an old one may be kept for just that.
- */
-static bool make_room(struct ds_server *server)
-{
-    struct ds_client *client = server->clients;
-
-    if (server->client_count < MAX_CLIENTS)
-        return true;
-
-    while (client && !is_idle(client))
-        client = client->next;
-    if (!client)
-        return false;
-
-    client->io = sd_event_source_disable_unref(client->io);
-    turn_away(&client->lines);
-    destroy(client);
-    return true;
-}
-
-static int on_connection(sd_event_source *source, int listening, uint32_t events, void *context)
-{
-    struct ds_server *server = context;
-    sd_event *event = sd_event_source_get_event(source);
-    int fd = accept4(listening, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
-
-    (void)events;
-    if (fd < 0)
-        return 0;
-
-    struct ds_client *client = make_room(server) ? calloc(1, sizeof *client) : NULL;
-
-    if (!client) {
-        turn_away(&(struct ds_lines){.fd = fd});
-        return 0;
-    }
-
-    *client = (struct ds_client){server, server->clients, {.fd = fd}, .drained = true};
-    server->clients = client;
-    server->client_count++;
-    identify(client);
-    if (sd_event_add_io(event, &client->io, fd, EPOLLIN, on_io, client) < 0 ||
-        sd_event_add_defer(event, &client->turn, take_turn, client) < 0)
-        destroy(client);
-    else
-        watch(client);
-    return 0;
-}
-
-bool ds_server_start(struct ds_server *server, sd_event *event, int fd)
-{
-    return sd_event_add_io(event, &server->source, fd, EPOLLIN, on_connection, server) >= 0;
-}
-
-void ds_server_stop(struct ds_server *server)
-{
-    for (struct ds_client *client = server->clients, *next = NULL; client; client = next) {
-        next = client->next;
-        destroy(client);
-    }
-    server->source = sd_event_source_disable_unref(server->source);
-}
-
-void ds_server_broadcast(struct ds_server *server, const char *method, json_t *params)
-{
-    for (struct ds_client *client = server->clients; client; client = client->next) {
-        if (client->peer.listens && ds_lines_unsent(&client->lines) < MAX_UNSENT)
-            send_message(client, ds_rpc_request(NULL, method, json_incref(params)));
-    }
-    json_decref(params);
-}
-
 void ds_call_reply(struct ds_call *call, json_t *result)
 {
     if (call->id)
-        send_message(call->client, ds_rpc_result(call->id, result));
+        ds_client_send(call->client, ds_rpc_result(call->id, result));
     else
         json_decref(result);
     call->id = NULL;
@@ -294,12 +221,13 @@ void ds_call_reply(struct ds_call *call, json_t *result)
 
 void ds_call_notify(struct ds_call *call, const char *method, json_t *params)
 {
-    send_message(call->client, ds_rpc_request(NULL, method, params));
+    ds_client_send(call->client, ds_rpc_request(NULL, method, params));
 }
 
 void ds_call_release(struct ds_call *call)
 {
     call->client->open_calls--;
+    call->client->server->call_bytes -= call->bytes;
     watch(call->client);
     json_decref(call->request);
     free(call);
@@ -322,7 +250,7 @@ void ds_call_fail(struct ds_call *call, enum ds_rpc_code code, json_t *data, con
     va_end(arguments);
 
     if (call->id)
-        send_message(call->client, ds_rpc_error(call->id, code, message, data));
+        ds_client_send(call->client, ds_rpc_error(call->id, code, message, data));
     else
         json_decref(data);
     ds_call_release(call);
@@ -335,7 +263,7 @@ bool ds_call_is_abandoned(const struct ds_call *call)
 
 bool ds_call_is_congested(const struct ds_call *call)
 {
-    return ds_lines_unsent(&call->client->lines) >= MAX_UNSENT / 2;
+    return ds_lines_unsent(&call->client->lines) >= DS_MAX_UNSENT / 2;
 }
 
 size_t ds_client_open_calls(const struct ds_client *client)

@@ -37,6 +37,7 @@ struct ds_call {
     json_t *request;
     const char *by; /* the user and the process that sent it */
     struct ds_peer *peer;
+    size_t bytes; /* roughly, in memory */
 };
 
 struct ds_server {
@@ -44,7 +45,7 @@ struct ds_server {
     void *context;
     sd_event_source *source;
     struct ds_client *clients;
-    size_t client_count;
+    size_t call_bytes;    /* of all open calls */
     uint64_t connections; /* so far */
     struct ds_users users;
 };

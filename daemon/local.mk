@@ -5,7 +5,7 @@ daemon_dynsubd_SOURCES = \
 	daemon/arguments.c \
 	daemon/checker.c daemon/checker.h \
 	daemon/claim.c daemon/claim.h \
-	daemon/client.c daemon/client.h \
+	daemon/client.c daemon/client.h daemon/client_private.h \
 	daemon/daemon.c daemon/daemon.h daemon/daemon_private.h \
 	daemon/errands.c \
 	daemon/failsafe.c daemon/failsafe.h \
@@ -30,6 +30,7 @@ daemon_dynsubd_SOURCES = \
 	daemon/realtime.c daemon/realtime.h \
 	daemon/reopen.c daemon/reopen.h \
 	daemon/restart.c daemon/restart.h \
+	daemon/server.c \
 	daemon/station.c daemon/station.h \
 	daemon/swap.c \
 	daemon/thread.c daemon/thread.h \

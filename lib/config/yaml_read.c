@@ -7,6 +7,7 @@
 #include "base/file.h"
 
 #define MAX_ANCHORS 64
+#define MAX_TAGS 64
 
 struct anchor {
     char name[DS_NAME_SIZE];
@@ -228,6 +229,16 @@ static bool read_document(struct reader *reader, struct ds_node *holder)
                                      fail(reader, "a second document begins here; give only one"));
 }
 
+/* libyaml compares each %TAG with all before it, and only then gives its first event. */
+static bool has_many_tags(const char *text)
+{
+    size_t count = 0;
+
+    for (const char *at = text; count <= MAX_TAGS && (at = strstr(at, "%TAG")); at++)
+        count++;
+    return count > MAX_TAGS;
+}
+
 struct ds_node *ds_yaml_parse(const char *text, const char *file, struct ds_problems *problems)
 {
     struct reader reader = {.text = text, .file = file, .problems = problems};
@@ -235,6 +246,10 @@ struct ds_node *ds_yaml_parse(const char *text, const char *file, struct ds_prob
 
     if (strlen(text) > DS_YAML_MAX_BYTES) {
         ds_problems_add(problems, file, 0, NULL, NULL, "larger than %zu bytes", DS_YAML_MAX_BYTES);
+        return NULL;
+    }
+    if (has_many_tags(text)) {
+        fail(&reader, "the file has more than 64 %TAG directives");
         return NULL;
     }
     if (!yaml_parser_initialize(&reader.parser)) {

@@ -111,6 +111,28 @@ size_t ds_lines_unsent(const struct ds_lines *lines)
     return lines->out.end - lines->out.start;
 }
 
+static void trim(struct ds_line_buffer *buffer)
+{
+    size_t used = buffer->end - buffer->start;
+
+    if (buffer->capacity <= DS_LINE_SMALL || used > CHUNK)
+        return;
+
+    char *bytes = malloc(used + CHUNK);
+
+    if (!bytes)
+        return;
+    memcpy(bytes, buffer->bytes + buffer->start, used);
+    free(buffer->bytes);
+    *buffer = (struct ds_line_buffer){bytes, 0, used, used + CHUNK};
+}
+
+void ds_lines_trim(struct ds_lines *lines)
+{
+    trim(&lines->in);
+    trim(&lines->out);
+}
+
 void ds_lines_close(struct ds_lines *lines)
 {
     free(lines->in.bytes);

@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 #define DS_LINE_LIMIT ((size_t)2 * 1024 * 1024)
+#define DS_LINE_SMALL ((size_t)64 * 1024) /* a buffer up to this size is kept */
 
 struct ds_line_buffer {
     char *bytes;
@@ -31,6 +32,9 @@ bool ds_lines_queue(struct ds_lines *lines, json_t *message);
 bool ds_lines_send(struct ds_lines *lines);
 
 size_t ds_lines_unsent(const struct ds_lines *lines);
+
+/* Gives back the room that a long line has left. That ends the life of a line that was taken. */
+void ds_lines_trim(struct ds_lines *lines);
 
 /* Frees the buffers and closes the socket. */
 void ds_lines_close(struct ds_lines *lines);

@@ -253,13 +253,15 @@ assert leaked[-2].receive() is None and leaked[0].call("status")
 PY
 }
 
-@test "when every connection is at work, one more is turned away" {
+@test "when every connection is at work, one more may only stop the rig" {
     converse <<'PY'
 waiting = [daemon] + [Client() for _ in range(127)]
 for client in waiting:
     client.send(request(1, "wait", ticks=10**9))
     client.call("status")
-assert "too many clients" in Client().receive()["error"]["message"]
-assert daemon.call("estop")["state"] == "fault"
+silent = [Client() for _ in range(20)]
+assert "too many clients" in str(Client().refusal("status"))
+assert "too many clients" in silent[0].receive()["error"]["message"]
+assert Client().call("estop")["state"] == "fault"
 PY
 }

@@ -2,6 +2,7 @@
 # The daemon's states, what it refuses in each, and how it begins and ends.
 
 load ../support/daemon
+load ../support/shims
 
 start_hybrid() {
     start_daemon "$CONF/arm-hybrid.yaml" --set loop.fade_in=20ms --set loop.fade_out=20ms "$@"
@@ -162,6 +163,27 @@ refused() {
         dsctl save | diff saved.yaml -
         holds '.["loop.fade_out"] == 0.12345678901234568' <before
     done
+}
+
+@test "a bench that was given by its path comes back through save and load" {
+    make_card
+    start_daemon "$CONF/arm-hybrid.yaml" --set "daq.bench=$PWD/lab.yaml"
+    dsctl save saved.yaml
+    bench=$(dsctl save --json | jq .bench)
+    dsctl load "$CONF/arm.yaml"
+    mv lab.yaml other.yaml
+    dsctl load saved.yaml
+    dsctl save --json | holds ".bench == $bench and .bench != null"
+    run -1 dsctl load saved.yaml --set "daq.bench=$PWD/other.yaml"
+    [[ $output == *'bare name'* ]]
+}
+
+@test "status counts each tick's seconds at the rate that it had" {
+    start_daemon "$CONF/arm.yaml" --set loop.rate=100
+    dsctl wait --tick 10
+    tick=$(dsctl set loop.rate 10kHz --json | jq .tick)
+    # The new loop may take a few ticks before it answers, which count 0.01 s too much here.
+    status_holds "(.time - (.tick - $tick) / 1e4) as \$before | \$before >= 0.1 and \$before <= $tick / 100 + 1e-9"
 }
 
 @test "SIGTERM takes the outputs through their safe slew, and closes the run" {
