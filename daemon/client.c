@@ -28,11 +28,13 @@ static void watch(struct ds_client *client)
 {
     bool reads = client->drained && !client->finished;
     bool writes = !client->gone && ds_lines_unsent(&client->lines) > 0;
-    bool has_turn = is_done(client) || (!client->drained && can_take_call(client));
 
     sd_event_source_set_io_events(client->io, (reads ? EPOLLIN : 0U) | (writes ? EPOLLOUT : 0U));
     sd_event_source_set_enabled(client->io, client->gone && !reads ? SD_EVENT_OFF : SD_EVENT_ON);
-    sd_event_source_set_enabled(client->turn, has_turn ? SD_EVENT_ONESHOT : SD_EVENT_OFF);
+
+    client->wants_turn = is_done(client) || (!client->drained && can_take_call(client));
+    if (client->wants_turn)
+        sd_event_source_set_enabled(client->server->turn, SD_EVENT_ON);
 }
 
 void ds_client_send(struct ds_client *client, json_t *message)
@@ -53,7 +55,6 @@ void ds_client_destroy(struct ds_client *client)
     *link = client->next;
 
     sd_event_source_disable_unref(client->io);
-    sd_event_source_disable_unref(client->turn);
     ds_lines_close(&client->lines);
     free(client);
 }
@@ -102,20 +103,15 @@ static void serve_line(struct ds_client *client)
     ds_lines_trim(&client->lines);
 }
 
-static int take_turn(sd_event_source *source, void *context)
+void ds_client_take_turn(struct ds_client *client)
 {
-    struct ds_client *client = context;
-
-    (void)source;
-    ds_server_note_turn(client->server);
     if (is_done(client)) {
         ds_client_destroy(client);
-        return 0;
+        return;
     }
     if (can_take_call(client))
         serve_line(client);
     watch(client);
-    return 0;
 }
 
 static bool holds_estop(const struct ds_client *client)
@@ -195,8 +191,7 @@ void ds_client_create(struct ds_server *server, int fd, bool seated)
     server->clients = client;
     identify(client);
     if (sd_event_add_io(event, &client->io, fd, EPOLLIN, on_io, client) < 0 ||
-        sd_event_source_set_priority(client->io, SD_EVENT_PRIORITY_IMPORTANT) < 0 ||
-        sd_event_add_defer(event, &client->turn, take_turn, client) < 0)
+        sd_event_source_set_priority(client->io, SD_EVENT_PRIORITY_IMPORTANT) < 0)
         ds_client_destroy(client);
     else
         watch(client);

@@ -43,7 +43,8 @@ struct ds_call {
 struct ds_server {
     void (*dispatch)(void *context, struct ds_call *call);
     void *context;
-    sd_event_source *source;
+    sd_event_source *source, *turn;
+    uint64_t turns; /* so far */
     struct ds_client *clients;
     size_t call_bytes;    /* of all open calls */
     uint64_t connections; /* so far */

@@ -12,7 +12,8 @@ struct ds_client {
     struct ds_client *next;
     struct ds_lines lines;
     sd_event_source *io;
-    sd_event_source *turn; /* while it is on, a line may be waiting, or the client be done with */
+    bool wants_turn;    /* a line may be waiting, or the client be done with */
+    uint64_t last_turn; /* by the server's count */
     char name[DS_PATH_SIZE];
     struct ds_peer peer;
     size_t open_calls;
@@ -26,6 +27,9 @@ struct ds_client {
 /* Takes the socket over. */
 void ds_client_create(struct ds_server *server, int fd, bool seated);
 void ds_client_destroy(struct ds_client *client);
+
+/* Serves one line, or destroys a client that is done with. */
+void ds_client_take_turn(struct ds_client *client);
 
 /* Takes the message over. */
 void ds_client_send(struct ds_client *client, json_t *message);
@@ -41,8 +45,5 @@ bool ds_server_admit(struct ds_client *client, const char *method, size_t bytes,
 
 /* Keeps the long lines of all clients together within their limit. */
 void ds_server_ration(struct ds_server *server);
-
-/* Notes that a client has had its turn. */
-void ds_server_note_turn(struct ds_server *server);
 
 #endif

@@ -1,4 +1,4 @@
-/* Taking connections, and sharing seats and memory among them. */
+/* Taking connections, and sharing turns, seats and memory among them. */
 #include "daemon/client_private.h"
 
 #include <sys/socket.h>
@@ -11,6 +11,7 @@
 #define MAX_CALL_BYTES ((size_t)16 * 1024 * 1024)
 #define SMALL_CALL_BYTES 4096 /* is always taken */
 
+#define TURN_PRIORITY (SD_EVENT_PRIORITY_NORMAL + 1) /* after all the daemon's own work */
 #define FULL "too many clients"
 
 static size_t count_clients(const struct ds_server *server, bool seated)
@@ -71,10 +72,24 @@ void ds_server_ration(struct ds_server *server)
     }
 }
 
-/* A newcomer may bring an estop, so it goes first. But only one does between two turns. */
-void ds_server_note_turn(struct ds_server *server)
+/* sd-event would always prefer the oldest of several deferred sources, so all share this one. */
+static int on_turn(sd_event_source *source, void *context)
 {
+    struct ds_server *server = context;
+    struct ds_client *next = NULL;
+
+    for (struct ds_client *client = server->clients; client; client = client->next) {
+        if (client->wants_turn && (!next || client->last_turn <= next->last_turn))
+            next = client;
+    }
+
     sd_event_source_set_priority(server->source, SD_EVENT_PRIORITY_IMPORTANT);
+    if (!next)
+        return sd_event_source_set_enabled(source, SD_EVENT_OFF);
+
+    next->last_turn = ++server->turns;
+    ds_client_take_turn(next);
+    return 0;
 }
 
 static void turn_away(int fd)
@@ -86,6 +101,7 @@ static void turn_away(int fd)
     ds_lines_close(&lines);
 }
 
+/* A newcomer may bring an estop, so it goes first. But only one does between two turns. */
 static int on_connection(sd_event_source *source, int listening, uint32_t events, void *context)
 {
     struct ds_server *server = context;
@@ -93,7 +109,7 @@ static int on_connection(sd_event_source *source, int listening, uint32_t events
     bool seated = count_clients(server, true) < SEATS;
 
     (void)events;
-    sd_event_source_set_priority(source, SD_EVENT_PRIORITY_NORMAL);
+    sd_event_source_set_priority(source, TURN_PRIORITY + 1);
     if (fd < 0)
         return 0;
 
@@ -106,7 +122,9 @@ static int on_connection(sd_event_source *source, int listening, uint32_t events
 
 bool ds_server_start(struct ds_server *server, sd_event *event, int fd)
 {
-    return sd_event_add_io(event, &server->source, fd, EPOLLIN, on_connection, server) >= 0;
+    return sd_event_add_io(event, &server->source, fd, EPOLLIN, on_connection, server) >= 0 &&
+           sd_event_add_defer(event, &server->turn, on_turn, server) >= 0 &&
+           sd_event_source_set_priority(server->turn, TURN_PRIORITY) >= 0;
 }
 
 void ds_server_stop(struct ds_server *server)
@@ -116,6 +134,7 @@ void ds_server_stop(struct ds_server *server)
         ds_client_destroy(client);
     }
     server->source = sd_event_source_disable_unref(server->source);
+    server->turn = sd_event_source_disable_unref(server->turn);
 }
 
 void ds_server_broadcast(struct ds_server *server, const char *method, json_t *params)

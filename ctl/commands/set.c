@@ -3,7 +3,6 @@
 #include "ctl/output.h"
 
 static const struct ds_option setting = {NULL, "NAME VALUE", DS_VALUE_SETTING, .repeats = true};
-static const struct ds_option dry_run = {.name = "--dry-run"};
 
 static const char *repeated_name(const struct ds_call *call)
 {
@@ -25,7 +24,7 @@ static json_t *run(struct ds_call *call)
     json_t *params = json_pack("{so}", "values", ds_call_settings(call));
 
     ds_client_pass(params, "force", call, &ds_option_force);
-    ds_client_pass(params, "dry_run", call, &dry_run);
+    ds_client_pass(params, "dry_run", call, &ds_option_dry_run);
     return ds_client_ask_within(call, DS_PATIENCE_DISK, "set", params);
 }
 
@@ -41,7 +40,7 @@ static void print_answer(const json_t *guard)
 static void print(const struct ds_call *call, const json_t *result)
 {
     const json_t *changes = json_object_get(result, "changes");
-    bool asked = ds_call_has(call, &dry_run);
+    bool asked = ds_call_has(call, &ds_option_dry_run);
 
     for (size_t i = 0; i < json_array_size(changes); i++) {
         const json_t *change = json_array_get(changes, i);
@@ -74,7 +73,7 @@ const struct ds_command ds_command_set = {
                      "Also as NAME=VALUE. A unit may follow the number. The value null removes "
                      "the key, so that its default applies.",
                      true},
-                    {&dry_run, .help = "Only ask the guard, and change nothing."},
+                    {&ds_option_dry_run, .help = "Only ask the guard, and change nothing."},
                     {&ds_option_force, .help = "Go ahead even if the guard refuses."}),
     .examples = DS_TEXTS("dsctl set kappa1 -0.4", "dsctl set kappa1 0.2 delay 8 ms",
                          "dsctl set --dry-run kappa1 0.5"),

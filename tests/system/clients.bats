@@ -80,7 +80,7 @@ assert not failures, failures
 PY
 }
 
-@test "an estop overtakes the requests that 64 clients have queued" {
+@test "clients are served in turn, and an estop overtakes all that 64 of them have queued" {
     start_daemon "$CONF/arm.yaml"
     talk "$(daemon_pid)" <<'PY'
 import pathlib, signal
@@ -93,8 +93,8 @@ for client in floods:
 os.kill(pid, signal.SIGSTOP)
 while "(stopped)" not in pathlib.Path(f"/proc/{pid}/status").read_text():
     pass
-for client in floods:
-    client.send(request(1, "mark", text="flood") * 4)
+for i, client in enumerate(floods):
+    client.send(request(1, "mark", text=f"flood {i}") * 4)
 urgent = Client()
 urgent.send(request(1, "estop"))
 os.kill(pid, signal.SIGCONT)
@@ -102,6 +102,8 @@ os.kill(pid, signal.SIGCONT)
 assert urgent.receive()["result"]["state"] == "fault"
 states = [client.receive()["result"]["state"] for client in floods for _ in range(4)]
 assert states.count("idle") <= 2, states.count("idle")
+served = [line for line in open("daemon.log") if "flood" in line]
+assert len({line.split("flood")[1] for line in served[:64]}) == 64
 PY
 }
 
