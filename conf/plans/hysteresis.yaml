@@ -2,15 +2,15 @@
 # arm jumps from rest to an orbit at the crossing, and stays on that until the fold.
 #
 #   dsctl run conf/plans/hysteresis.yaml conf/arm-hybrid.yaml
-#   dsctl branch conf/arm-hybrid.yaml --set tau=0.15 --set kappa_nl2=3 --over kappa2 --start -3.4
+#   dsctl branch conf/arm-hybrid.yaml --set tau=0.15 --set kappa_nl2=3 --over kappa2 --start -4
 format: 1
 steps:
   - set: {tau: 0.15, kappa_nl2: 3}
   - sweep:
       over: kappa2
-      from: -2.8
-      to: -3.6
-      points: 17
+      from: -3.3
+      to: -4.15
+      points: 18
       signal: model.y
       kick: 2 N          # small, so that it only shows whether rest is stable
       window: 4 s

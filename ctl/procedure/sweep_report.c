@@ -49,7 +49,7 @@ static double amplitude_at(const json_t *points, size_t i)
     return ds_member_number(json_array_get(points, i), "amplitude");
 }
 
-static json_t *find_jumps(const json_t *points)
+static json_t *find_jumps(const json_t *points, double floor)
 {
     json_t *jumps = json_array();
     double greatest = 0;
@@ -61,7 +61,7 @@ static json_t *find_jumps(const json_t *points)
         double high = fmax(amplitude_at(points, i - 1), amplitude_at(points, i));
         const json_t *point = json_array_get(points, i);
 
-        if (high > JUMP_FACTOR * low && high - low > JUMP_PART * greatest)
+        if (high > JUMP_FACTOR * fmax(low, floor) && high - low > JUMP_PART * greatest)
             json_array_append_new(
                 jumps, json_pack("{ss sf sf sb}", "leg", ds_member_text(point, "leg"), "from",
                                  ds_member_number(json_array_get(points, i - 1), "value"), "to",
@@ -185,7 +185,7 @@ json_t *ds_sweep_report(const struct ds_schedule *schedule, size_t index,
         json_pack("{sI ss ss ss ss so so}", "step", (json_int_t)index + 1, "over", step->over,
                   "unit", setting ? ds_unit_text(setting->unit).text : "", "signal", step->measured,
                   "signal_unit", ds_gauge_signal(test, step->measured, &error)->unit.text, "jumps",
-                  find_jumps(points), "points", points);
+                  find_jumps(points, step->floor), "points", points);
     struct ds_logbook_path table = path_of(book, index, "csv");
     struct ds_logbook_path plot = path_of(book, index, "png");
 

@@ -387,11 +387,10 @@ static bool begin(struct follower *follower, struct ds_error *error)
     follower->attempt =
         1 + (int)whole(json_array_get(points, json_array_size(points) - 1), "attempt");
 
-    /* The rows must not begin afresh later, which would lose count of the ticks. */
     return ds_schedule_finished(schedule, points, &follower->index, error) &&
            ds_logbook_add(follower->book, json_pack("{si}", "attempt", follower->attempt), error) &&
-           ds_stand_watch(follower->stand, follower->signals, follower->signal_count, error) &&
-           ds_stand_stop(follower->stand, error) && catch_up(follower, error);
+           ds_stand_stop(follower->stand, error) &&
+           ds_stand_watch(follower->stand, follower->signals, follower->signal_count, error) && catch_up(follower, error);
 }
 
 bool ds_schedule_follow(const struct ds_schedule *schedule, bool skip, struct ds_stand *stand,

@@ -15,7 +15,7 @@
 #define CALM_LEVEL 0.5
 #define ALARM_LEVEL 6
 
-#define WANTED_MISFIT 0.02 /* a gentler kick is more linear, until the noise tells */
+#define WANTED_MISFIT 0.004 /* a gentler kick is more linear, until the noise tells */
 #define GENTLEST 0.1
 #define ATTEMPTS 3
 #define WINDOWS_A_RECORD 8
@@ -308,8 +308,7 @@ static bool begin(struct ds_prober *prober, struct ds_error *error)
         names[i] = prober->headroom.names[i];
 
     rearm(prober);
-    return ds_stand_watch(stand, names, prober->headroom.name_count, error) &&
-           ds_stand_stop(stand, error) && silence(stand, error) && ds_stand_start(stand, error) &&
+    return ds_stand_stop(stand, error) && ds_stand_watch(stand, names, prober->headroom.name_count, error) && silence(stand, error) && ds_stand_start(stand, error) &&
            ds_stand_wait(stand, 1, (struct ds_observer){take_rest, prober}, error);
 }
 

@@ -218,6 +218,8 @@ static bool come_to_rest(struct ds_stand *stand, struct ds_site_state *state,
     struct ds_error refusal;
 
     stand->running = false;
+    if (stand->stale && ask(stand, state, &refusal) && state->at_rest)
+        return true;
     if (!order(stand, (struct ds_site_order){.kind = DS_SITE_STOP}, error))
         return false;
 
