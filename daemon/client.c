@@ -90,7 +90,7 @@ static void serve_line(struct ds_client *client)
 {
     const char *line = ds_lines_take(&client->lines);
 
-    client->drained = !line;
+    client->drained = !line || !ds_lines_has_line(&client->lines);
     if (line && line[strspn(line, " \t\r")]) {
         struct ds_request request = ds_rpc_parse(line);
 

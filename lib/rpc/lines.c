@@ -73,6 +73,13 @@ char *ds_lines_take(struct ds_lines *lines)
     return line;
 }
 
+bool ds_lines_has_line(const struct ds_lines *lines)
+{
+    const struct ds_line_buffer *in = &lines->in;
+
+    return in->start < in->end && memchr(in->bytes + in->start, '\n', in->end - in->start);
+}
+
 bool ds_lines_queue(struct ds_lines *lines, json_t *message)
 {
     struct ds_line_buffer *out = &lines->out;

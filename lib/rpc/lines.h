@@ -25,6 +25,8 @@ ssize_t ds_lines_receive(struct ds_lines *lines);
 /* The next whole line, without its newline, or NULL. Valid until the next receive. */
 char *ds_lines_take(struct ds_lines *lines);
 
+bool ds_lines_has_line(const struct ds_lines *lines);
+
 /* Adds a message to what is waiting to be sent, and releases it. False when out of memory. */
 bool ds_lines_queue(struct ds_lines *lines, json_t *message);
 
