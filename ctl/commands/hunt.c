@@ -69,6 +69,7 @@ static bool read_trial(const struct ds_call *call, const struct ds_test *test, s
     const struct ds_signal *signal =
         ds_gauge_signal(test, ds_call_text(call, &ds_option_signal), error);
     double rate = test->loop.rate;
+    double present = ds_catalog_find(&test->catalog, hunt->along.name)->number;
     struct ds_kick shape;
 
     if (!signal || !ds_kick_shape(test, name, ds_call_text(call, &kick), NULL, &shape, error))
@@ -77,7 +78,11 @@ static bool read_trial(const struct ds_call *call, const struct ds_test *test, s
         return DS_FAIL(error, "the kick has no amplitude; give one with --kick");
 
     hunt->trial = (struct ds_trial_settings){
-        hunt->along.name, signal->name, name, ds_call_has(call, &kick) ? shape.amplitude : NAN,
+        hunt->along.name,
+        present == hunt->along.to ? hunt->along.from : hunt->along.to,
+        signal->name,
+        name,
+        ds_call_has(call, &kick) ? shape.amplitude : NAN,
         ds_call_number(call, &ds_option_duration,
                        fmax(KICKS_A_RECORD * shape.width, MIN_RECORD_TICKS / rate))};
 
@@ -165,8 +170,9 @@ const struct ds_command ds_command_hunt = {
         "way to the nearest trip or limit.\n"
         "The other excitation is silent meanwhile. The points are then drawn over what the "
         "analysis predicts, if the test describes its rig.",
-    .result = "Gives switches, each with value, below, above, frequency, stable_below, and, "
-              "predicted and predicted_frequency; trials; plot. " DS_PROCEDURE_RESULT,
+    .result =
+        "Gives switches, each with value, below, above, frequency, stable_below, and, "
+        "amplitude, predicted and predicted_frequency; trials; untried; plot. " DS_PROCEDURE_RESULT,
     .uses = DS_USES(
         DS_PROCEDURE_USES, {&ds_option_over, .help = "The parameter.", .required = true},
         {&ds_option_range, .help = "Its first and last value.", .required = true},
@@ -175,8 +181,8 @@ const struct ds_command ds_command_hunt = {
         {&ds_option_signal, .help =
                                 "What to measure. Default: the model's first signal, or the first "
                                 "input."},
-        {&kick, .help = "The kick's height. Default: the test's at first, then as gentle as the "
-                        "noise allows."},
+        {&kick, .help = "The kick's height. Default: the test's, or less where that comes near a "
+                        "limit or moves a switch."},
         {&ds_option_name, .help = "Which kick, if the test has several."},
         {&ds_option_duration, .help = "Of each record. Default: 32 times the kick's width."},
         {&ds_plane_and, .help = "Repeat it over this second parameter."},

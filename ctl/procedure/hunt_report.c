@@ -12,6 +12,22 @@
 
 #define PREDICTION_CELLS 32
 
+/* In ascending order within a row of the hunt. */
+static size_t place_of(const json_t *points, const json_t *point)
+{
+    const char *key = json_object_get(point, "below") ? "below" : "value";
+    size_t place = json_array_size(points);
+
+    for (; place > 0; place--) {
+        const json_t *other = json_array_get(points, place - 1);
+
+        if (!json_equal(json_object_get(other, "and"), json_object_get(point, "and")) ||
+            !(ds_member_number(other, key) > ds_member_number(point, key)))
+            break;
+    }
+    return place;
+}
+
 static json_t *select_kind(const json_t *points, const char *kind)
 {
     json_t *chosen = json_array();
@@ -20,7 +36,7 @@ static json_t *select_kind(const json_t *points, const char *kind)
         json_t *point = json_copy(json_array_get(points, i));
 
         if (ds_text_equal(ds_member_text(point, "kind"), kind) && !json_object_del(point, "kind"))
-            json_array_append(chosen, point);
+            json_array_insert(chosen, place_of(chosen, point), point);
         json_decref(point);
     }
     return chosen;
@@ -108,9 +124,10 @@ json_t *ds_hunt_report(const struct ds_hunt *hunt, const struct ds_test *test,
     struct ds_subject own = {.test = analysed};
     const struct ds_subject *subject = analysed ? &own : NULL;
     json_t *switches = select_kind(ds_logbook_points(book), "switch");
-    json_t *result = json_pack("{ss sf so so sn s[]}", "signal", hunt->trial.signal, "tolerance",
+    json_t *result = json_pack("{ss sf so so so sn s[]}", "signal", hunt->trial.signal, "tolerance",
                                hunt->tolerance, "switches", switches, "trials",
-                               select_kind(ds_logbook_points(book), "trial"), "plot", "warnings");
+                               select_kind(ds_logbook_points(book), "trial"), "untried",
+                               select_kind(ds_logbook_points(book), "untried"), "plot", "warnings");
 
     name_axis(result, test, hunt->along.name, "over", "unit");
     name_axis(result, test, hunt->across.name, "and", "and_unit");
@@ -124,6 +141,21 @@ json_t *ds_hunt_report(const struct ds_hunt *hunt, const struct ds_test *test,
     return result;
 }
 
+static void print_row(const json_t *result, const json_t *point)
+{
+    if (*ds_member_text(result, "and"))
+        printf("%s = %s: ", ds_member_text(result, "and"),
+               ds_show(json_object_get(point, "and"), ds_member_text(result, "and_unit")).text);
+}
+
+static void print_untried(const json_t *result, const json_t *stretch)
+{
+    print_row(result, stretch);
+    printf("not tried from %s = %g to %s, where it grows too fast to back out of\n",
+           ds_member_text(result, "over"), ds_member_number(stretch, "from"),
+           ds_show(json_object_get(stretch, "to"), ds_member_text(result, "unit")).text);
+}
+
 static void print_switch(const json_t *result, const json_t *found)
 {
     const char *unit = ds_member_text(result, "unit");
@@ -131,9 +163,7 @@ static void print_switch(const json_t *result, const json_t *found)
     double frequency = ds_member_number(found, "frequency");
     double predicted = ds_member_number(found, "predicted");
 
-    if (*ds_member_text(result, "and"))
-        printf("%s = %s: ", ds_member_text(result, "and"),
-               ds_show(json_object_get(found, "and"), ds_member_text(result, "and_unit")).text);
+    print_row(result, found);
     printf("%s stability between %s = %.5g and %.5g%s%s\n",
            ds_member_flag(found, "stable_below") ? "loses" : "regains",
            ds_member_text(result, "over"), ds_member_number(found, "below"),
@@ -161,6 +191,8 @@ void ds_hunt_print(const json_t *result)
         stable += ds_member_flag(json_array_get(trials, i), "stable");
     for (size_t i = 0; i < json_array_size(switches); i++)
         print_switch(result, json_array_get(switches, i));
+    for (size_t i = 0; i < json_array_size(json_object_get(result, "untried")); i++)
+        print_untried(result, json_array_get(json_object_get(result, "untried"), i));
     printf("%s%s died away in %zu of %zu trials\n",
            json_array_size(switches) ? "" : "no switch: ", ds_member_text(result, "signal"), stable,
            json_array_size(trials));

@@ -36,6 +36,16 @@ static char *read_bytes(const char *path, size_t limit, size_t *size, struct ds_
     return NULL;
 }
 
+/* glibc's iconv lets UTF-8 run on beyond U+10FFFF, where Unicode ends. */
+static bool is_unicode(const unsigned char *text)
+{
+    for (; *text; text++) {
+        if (*text > 0xf4 || (*text == 0xf4 && text[1] >= 0x90))
+            return false;
+    }
+    return true;
+}
+
 /* NULL unless the bytes are text in that encoding. */
 static char *decode(const char *encoding, char *bytes, size_t size)
 {
@@ -48,7 +58,7 @@ static char *decode(const char *encoding, char *bytes, size_t size)
     char *text = calloc(room + 1, 1);
     char *end = text;
     bool decoded = text && iconv(converter, &bytes, &size, &end, &room) != (size_t)-1 &&
-                   strlen(text) == (size_t)(end - text);
+                   strlen(text) == (size_t)(end - text) && is_unicode((unsigned char *)text);
 
     iconv_close(converter);
     if (decoded)

@@ -4,6 +4,7 @@
 
 #include "config/yaml.h"
 #include "daq/bench.h"
+#include "setup/changes.h"
 #include "stability/guard.h"
 
 static struct ds_test *or_first_problem(struct ds_test *test, struct ds_problems *problems,
@@ -98,4 +99,28 @@ struct ds_change *ds_change_between(const struct ds_test *from, const struct ds_
             changes[(*count)++] = (struct ds_change){wanted->name, wanted->text};
     }
     return changes;
+}
+
+bool ds_change_pace(const struct ds_test *test, const char *name, double to, char *pace)
+{
+    struct ds_number number = ds_number(to);
+    struct ds_error ignored;
+    struct ds_test *after =
+        ds_change_live(test, &(struct ds_change){name, number.text}, 1, &ignored);
+    struct ds_course course = {0};
+
+    if (after)
+        ds_course_aim(&course, test, after, true);
+    ds_test_destroy(after);
+
+    ds_text_copy(pace, DS_PATH_SIZE, ds_full_name(name));
+    if (!course.count && !ds_text_equal(strrchr(pace, '.'), ".amplitude"))
+        return false;
+
+    for (char *dot; (dot = strrchr(pace, '.')); *dot = '\0') {
+        dot[1] = '\0';
+        if (ds_text_add(pace, DS_PATH_SIZE, "ramp") && ds_catalog_find(&test->catalog, pace))
+            return true;
+    }
+    return false;
 }

@@ -20,4 +20,10 @@ bool ds_change_passes_guard(const struct ds_test *from, const struct ds_test *to
 struct ds_change *ds_change_between(const struct ds_test *from, const struct ds_test *to,
                                     size_t *count);
 
+/*
+ * Names, in DS_PATH_SIZE bytes, the parameter that holds the time in which the engine would move
+ * this one to that value. False if it would jump.
+ */
+bool ds_change_pace(const struct ds_test *test, const char *name, double to, char *pace);
+
 #endif

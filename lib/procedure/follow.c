@@ -5,7 +5,6 @@
 #include "procedure/change.h"
 #include "procedure/gauge.h"
 #include "setup/changes.h"
-#include "stability/course.h"
 
 #define STAIR_SECONDS 0.1
 #define MAX_STAIRS 1000
@@ -210,31 +209,6 @@ static bool sweep(struct follower *follower, struct ds_error *error)
     return true;
 }
 
-/* The parameter that sets the time in which the engine moves this one. False if it jumps. */
-static bool find_pace(const struct ds_test *test, const char *name, double to, char *pace)
-{
-    struct ds_number number = ds_number(to);
-    struct ds_error ignored;
-    struct ds_test *after =
-        ds_change_live(test, &(struct ds_change){name, number.text}, 1, &ignored);
-    struct ds_course course = {0};
-
-    if (after)
-        ds_course_aim(&course, test, after, true);
-    ds_test_destroy(after);
-
-    ds_text_copy(pace, DS_PATH_SIZE, ds_full_name(name));
-    if (!course.count && !ds_text_equal(strrchr(pace, '.'), ".amplitude"))
-        return false;
-
-    for (char *dot; (dot = strrchr(pace, '.')); *dot = '\0') {
-        dot[1] = '\0';
-        if (ds_text_add(pace, DS_PATH_SIZE, "ramp") && ds_catalog_find(&test->catalog, pace))
-            return true;
-    }
-    return false;
-}
-
 static bool climb_stairs(struct follower *follower, struct ds_error *error)
 {
     const struct ds_step *step = step_of(follower);
@@ -262,7 +236,7 @@ static bool ramp(struct follower *follower, struct ds_error *error)
     struct ds_stand *stand = follower->stand;
     char pace[DS_PATH_SIZE];
 
-    if (!find_pace(ds_stand_test(stand), step->over, step->to, pace))
+    if (!ds_change_pace(ds_stand_test(stand), step->over, step->to, pace))
         return climb_stairs(follower, error);
 
     double usual = ds_catalog_find(&ds_stand_test(stand)->catalog, pace)->number;
@@ -390,7 +364,8 @@ static bool begin(struct follower *follower, struct ds_error *error)
     return ds_schedule_finished(schedule, points, &follower->index, error) &&
            ds_logbook_add(follower->book, json_pack("{si}", "attempt", follower->attempt), error) &&
            ds_stand_stop(follower->stand, error) &&
-           ds_stand_watch(follower->stand, follower->signals, follower->signal_count, error) && catch_up(follower, error);
+           ds_stand_watch(follower->stand, follower->signals, follower->signal_count, error) &&
+           catch_up(follower, error);
 }
 
 bool ds_schedule_follow(const struct ds_schedule *schedule, bool skip, struct ds_stand *stand,

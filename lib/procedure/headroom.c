@@ -20,13 +20,16 @@ static void add(struct ds_headroom *headroom, const struct ds_plan *plan, struct
 
         *signal = place_of(headroom, plan->signals[*signal].name);
     }
-    headroom->bounds[headroom->count++] = bound;
+    headroom->bounds[headroom->bound_count++] = bound;
 }
 
 void ds_headroom_init(struct ds_headroom *headroom, const struct ds_plan *plan, const char *own)
 {
-    headroom->name_count = headroom->count = 0;
+    headroom->name_count = headroom->bound_count = 0;
     place_of(headroom, own);
+    for (size_t i = 0; i < ds_plan_count(plan, DS_STAGE_INPUTS); i++)
+        place_of(headroom, plan->signals[i].name);
+    headroom->measurement_count = headroom->name_count;
 
     for (const struct ds_trip_plan *trip = plan->trips; trip < plan->trips + plan->trip_count;
          trip++)
@@ -42,20 +45,20 @@ void ds_headroom_init(struct ds_headroom *headroom, const struct ds_plan *plan, 
 
 void ds_headroom_rest(struct ds_headroom *headroom, const struct ds_row *row)
 {
-    for (struct ds_bound *bound = headroom->bounds; bound < headroom->bounds + headroom->count;
-         bound++)
-        bound->rest = ds_source_value(&bound->source, row->values);
+    memcpy(headroom->rest, row->values, headroom->name_count * sizeof *headroom->rest);
 }
 
-double ds_headroom_used(const struct ds_headroom *headroom, const struct ds_row *row)
+void ds_headroom_track(const struct ds_headroom *headroom, const struct ds_row *row,
+                       struct ds_excursion *excursion)
 {
-    double used = 0;
+    for (size_t i = 0; i < headroom->measurement_count; i++)
+        excursion->peaks[i] = fmax(excursion->peaks[i], fabs(row->values[i] - headroom->rest[i]));
 
-    for (const struct ds_bound *bound = headroom->bounds;
-         bound < headroom->bounds + headroom->count; bound++) {
-        double way = ds_source_value(&bound->source, row->values) - bound->rest;
+    for (size_t i = 0; i < headroom->bound_count; i++) {
+        const struct ds_bound *bound = &headroom->bounds[i];
+        double rest = ds_source_value(&bound->source, headroom->rest);
+        double way = ds_source_value(&bound->source, row->values) - rest;
 
-        used = fmax(used, way / ((way > 0 ? bound->max : bound->min) - bound->rest));
+        excursion->used = fmax(excursion->used, way / ((way > 0 ? bound->max : bound->min) - rest));
     }
-    return used;
 }

@@ -5,6 +5,9 @@
 #include "rpc/json.h"
 
 #define MAX_REFINEMENTS 8
+#define MAX_HALVINGS 3
+#define SHIFT_TOLERANCES 0.75
+#define ON_GRID 0.05 /* steps; a value this near to one stands for it */
 
 struct hunter {
     const struct ds_hunt *hunt;
@@ -12,8 +15,12 @@ struct hunter {
     struct ds_logbook *book;
     struct ds_prober *prober;
     double across; /* NaN if it does not repeat */
-    double fraction;
-    int switches;
+    size_t steps;  /* of the grid, so far */
+    int switches, halvings;
+};
+
+struct estimate {
+    double value, frequency, slope;
 };
 
 /* Two trials with a switch between them, and the trial that one of them replaced. */
@@ -29,12 +36,19 @@ double ds_hunt_value(const struct ds_hunt_axis *axis, size_t index)
     return axis->from * (1 - part) + axis->to * part;
 }
 
+static size_t row_count(const struct ds_hunt *hunt)
+{
+    return hunt->across.name ? hunt->across.count : 1;
+}
+
 static bool try(struct hunter *hunter, double value, struct ds_trial *trial, struct ds_error *error)
 {
     const char *name = hunter->hunt->along.name;
+    double steps = (double)(row_count(hunter->hunt) * hunter->hunt->along.count);
 
-    ds_logbook_progress(hunter->book, hunter->fraction, "%s = %g; %d found; %.0f s", name, value,
-                        hunter->switches, ds_stand_elapsed(hunter->stand));
+    ds_logbook_progress(hunter->book, fmin((double)hunter->steps / steps, 1),
+                        "%s = %g; %d found; %.0f s", name, value, hunter->switches,
+                        ds_stand_elapsed(hunter->stand));
     if (!ds_prober_try(hunter->prober, value, trial, error)) {
         ds_error_prefix(error, "at %s = %g", name, value);
         return false;
@@ -99,82 +113,175 @@ static double next_value(const struct hunter *hunter, const struct bracket *brac
     return place + (place - low < high - place ? tolerance : -tolerance) / 4;
 }
 
+/* Where the growth passes zero, and how steeply. The slope is NaN if no two trials show that. */
+static struct estimate estimate_switch(const struct hunter *hunter, const struct bracket *bracket)
+{
+    const struct ds_trial *a;
+    const struct ds_trial *b;
+
+    if (!choose_pair(hunter, bracket, &a, &b))
+        return (struct estimate){(bracket->ends[0].value + bracket->ends[1].value) / 2,
+                                 a->decay.frequency, NAN};
+
+    double value = secant(a, b);
+    double part = (value - a->value) / (b->value - a->value);
+
+    return (struct estimate){value, a->decay.frequency * (1 - part) + b->decay.frequency * part,
+                             (b->decay.growth - a->decay.growth) / (b->value - a->value)};
+}
+
+static bool is_narrow(const struct hunter *hunter, const struct bracket *bracket)
+{
+    return bracket->ends[1].value - bracket->ends[0].value <= hunter->hunt->tolerance;
+}
+
 static bool note_switch(struct hunter *hunter, const struct bracket *bracket,
                         struct ds_error *error)
 {
     const struct ds_trial *ends = bracket->ends;
-    const struct ds_trial *a;
-    const struct ds_trial *b;
-    bool paired = choose_pair(hunter, bracket, &a, &b);
-    bool narrow = ends[1].value - ends[0].value <= hunter->hunt->tolerance;
-    double value = paired ? secant(a, b) : (ends[0].value + ends[1].value) / 2;
-    double slope = paired ? (b->decay.frequency - a->decay.frequency) / (b->value - a->value) : 0;
+    struct estimate found = is_narrow(hunter, bracket) ? estimate_switch(hunter, bracket)
+                                                       : (struct estimate){NAN, NAN, NAN};
 
     hunter->switches++;
-    return ds_logbook_add(
-        hunter->book,
-        json_pack("{ss so so sf sf so sb}", "kind", "switch", "and", ds_json_number(hunter->across),
-                  "value", ds_json_number(narrow ? value : NAN), "below", ends[0].value, "above",
-                  ends[1].value, "frequency",
-                  ds_json_number(narrow ? a->decay.frequency + slope * (value - a->value) : NAN),
-                  "stable_below", ends[0].stable),
-        error);
+    return ds_logbook_add(hunter->book,
+                          json_pack("{ss so so sf sf so sb sf}", "kind", "switch", "and",
+                                    ds_json_number(hunter->across), "value",
+                                    ds_json_number(found.value), "below", ends[0].value, "above",
+                                    ends[1].value, "frequency", ds_json_number(found.frequency),
+                                    "stable_below", ends[0].stable, "amplitude",
+                                    ends[!ends[0].stable].amplitude),
+                          error);
 }
 
-static bool refine(struct hunter *hunter, struct ds_trial low, struct ds_trial high,
-                   struct ds_error *error)
+static bool narrow(struct hunter *hunter, struct bracket *bracket, struct ds_error *error)
 {
-    struct bracket bracket = {{low, high}, {.decay = {NAN, NAN, NAN}}};
-    struct ds_trial *ends = bracket.ends;
-
-    for (int i = 0; i < MAX_REFINEMENTS && ends[1].value - ends[0].value > hunter->hunt->tolerance;
-         i++) {
+    for (int i = 0; i < MAX_REFINEMENTS && !is_narrow(hunter, bracket); i++) {
         struct ds_trial trial;
 
-        if (!try(hunter, next_value(hunter, &bracket), &trial, error))
+        if (!try(hunter, next_value(hunter, bracket), &trial, error))
             return false;
 
-        struct ds_trial *end = &ends[trial.stable != ends[0].stable];
+        struct ds_trial *end = &bracket->ends[trial.stable != bracket->ends[0].stable];
 
         if (!trial.stable)
-            bracket.outer = *end;
+            bracket->outer = *end;
         *end = trial;
+    }
+    return true;
+}
+
+/* A nonlinear structure's switch moves with the amplitude, which half the kick brings to light. */
+static bool check_kick(struct hunter *hunter, const struct bracket *bracket, bool *too_hard,
+                       struct ds_error *error)
+{
+    struct estimate found = estimate_switch(hunter, bracket);
+    struct ds_trial trial;
+
+    *too_hard = false;
+    if (!isnan(hunter->hunt->trial.amplitude) || isnan(found.slope) ||
+        !is_narrow(hunter, bracket) || hunter->halvings == MAX_HALVINGS)
+        return true;
+
+    ds_prober_scale(hunter->prober, 0.5);
+    if (!try(hunter, found.value, &trial, error))
+        return false;
+
+    *too_hard = fabs(trial.decay.growth / found.slope) > SHIFT_TOLERANCES * hunter->hunt->tolerance;
+    hunter->halvings += *too_hard;
+    ds_prober_scale(hunter->prober, *too_hard ? 1 : 2);
+    return true;
+}
+
+static bool refine(struct hunter *hunter, struct ds_trial a, struct ds_trial b,
+                   struct ds_error *error)
+{
+    struct bracket bracket;
+    bool too_hard = true;
+
+    while (too_hard) {
+        bracket = (struct bracket){{a.value < b.value ? a : b, a.value < b.value ? b : a},
+                                   {.decay = {NAN, NAN, NAN}}};
+        if (!narrow(hunter, &bracket, error) || !check_kick(hunter, &bracket, &too_hard, error))
+            return false;
     }
     return note_switch(hunter, &bracket, error);
 }
 
-static bool scan(struct hunter *hunter, size_t row, size_t rows, struct ds_error *error)
+/* Whether the next step is likely to grow faster than the prober can get away from. */
+static bool is_too_deep(const struct hunter *hunter, const struct ds_trial *before,
+                        const struct ds_trial *last)
+{
+    double rise = fmax(last->decay.growth - before->decay.growth, 0);
+
+    return !last->stable && !(last->decay.growth + rise < ds_prober_reach(hunter->prober));
+}
+
+/* From a trial outward, over the grid from that index on. */
+static bool scan(struct hunter *hunter, struct ds_trial last, long index, long direction,
+                 struct ds_error *error)
 {
     const struct ds_hunt_axis *along = &hunter->hunt->along;
-    struct ds_trial last = {0};
+    struct ds_trial before = last;
 
-    for (size_t i = 0; i < along->count; i++) {
+    for (; index >= 0 && index < (long)along->count; index += direction) {
+        bool inside = last.value >= along->from && last.value <= along->to;
         struct ds_trial trial;
 
-        hunter->fraction = ((double)row + (double)i / (double)along->count) / (double)rows;
-        if (!try(hunter, ds_hunt_value(along, i), &trial, error) ||
-            (i > 0 && trial.stable != last.stable && !refine(hunter, last, trial, error)))
+        if (is_too_deep(hunter, &before, &last))
+            return ds_logbook_add(hunter->book,
+                                  json_pack("{ss so sf sf}", "kind", "untried", "and",
+                                            ds_json_number(hunter->across), "from",
+                                            direction > 0 ? last.value : along->from, "to",
+                                            direction > 0 ? along->to : last.value),
+                                  error);
+        if (!try(hunter, ds_hunt_value(along, (size_t)index), &trial, error) ||
+            (inside && trial.stable != last.stable && !refine(hunter, last, trial, error)))
             return false;
+
+        hunter->steps++;
+        before = last;
         last = trial;
     }
     return true;
+}
+
+/* Both ways from the test's own value, so that it enters each unstable stretch at its edge. */
+static bool hunt_row(struct hunter *hunter, double home, struct ds_error *error)
+{
+    const struct ds_hunt_axis *along = &hunter->hunt->along;
+    double last = (double)along->count - 1;
+    double place = (home - along->from) / (along->to - along->from) * last;
+    struct ds_trial first;
+
+    if (!try(hunter, home, &first, error))
+        return false;
+    if (!first.stable && !hunter->steps)
+        return DS_FAIL(error,
+                       "the test is unstable as it stands, at %s = %g; begin from a stable "
+                       "value, which the hunt retreats to",
+                       along->name, home);
+
+    hunter->steps++;
+    return scan(hunter, first, (long)fmin(fmax(floor(place + ON_GRID) + 1, 0), last + 1), 1,
+                error) &&
+           scan(hunter, first, (long)fmax(fmin(ceil(place - ON_GRID) - 1, last), -1), -1, error);
 }
 
 bool ds_hunt_run(const struct ds_hunt *hunt, struct ds_stand *stand, struct ds_logbook *book,
                  struct ds_error *error)
 {
     const struct ds_hunt_axis *across = &hunt->across;
+    double home = ds_catalog_find(&ds_stand_test(stand)->catalog, hunt->along.name)->number;
     struct hunter hunter = {hunt, stand, book, ds_prober_create(stand, hunt->trial, error),
                             .across = NAN};
-    size_t rows = across->name ? across->count : 1;
     bool done = hunter.prober != NULL;
 
-    for (size_t row = 0; done && row < rows; row++) {
+    for (size_t row = 0; done && row < row_count(hunt); row++) {
         if (across->name)
             hunter.across = ds_hunt_value(across, row);
         done =
             (!across->name || ds_prober_shift(hunter.prober, across->name, hunter.across, error)) &&
-            scan(&hunter, row, rows, error);
+            hunt_row(&hunter, home, error);
     }
     ds_prober_destroy(hunter.prober);
     return done;

@@ -1,6 +1,7 @@
 /*
  * Finds where a test's stability switches along a parameter, from measurements alone. Each trial
- * and each switch goes into the logbook as it is found, with the `kind` trial or switch.
+ * and each switch goes into the logbook as it is found, with the `kind` trial or switch; and
+ * with the kind untried, a stretch that it left out because the motion grows too fast there.
  */
 #ifndef DS_PROCEDURE_HUNT_H
 #define DS_PROCEDURE_HUNT_H

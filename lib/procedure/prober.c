@@ -1,8 +1,10 @@
 #include "procedure/prober.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 
+#include "procedure/change.h"
 #include "procedure/gauge.h"
 #include "procedure/headroom.h"
 #include "setup/orders.h"
@@ -12,49 +14,76 @@
 #define ALARM_HEADROOM 0.3
 
 /* Multiples of a kick's response: what may be left of the last one, and where it backs out. */
-#define CALM_LEVEL 0.5
-#define ALARM_LEVEL 6
+#define CALM_LEVEL 0.4
+#define ALARM_LEVEL 3
 
-#define WANTED_MISFIT 0.004 /* a gentler kick is more linear, until the noise tells */
-#define GENTLEST 0.1
+#define REACTION_SECONDS 0.1 /* from an alarm to the way out, without its ramp */
 #define ATTEMPTS 3
 #define WINDOWS_A_RECORD 8
 #define PATIENCE 100 /* records, for the motion to die down */
+#define MAX_GAINS (DS_MAX_LINKS + 2 * DS_SENSORS)
+
+/* A delay moves too slowly to outrun a growing motion, so the loop through it is opened instead. */
+static const struct {
+    const char *delay, *gains;
+} loops[] = {
+    {"transfer.*_delay", "transfer.links.+([!.]).gain"},
+    {"feedback.delay", "feedback.kappa*"},
+    {"feedback.tau", "feedback.kappa*"},
+};
 
 struct ds_prober {
     struct ds_stand *stand;
     struct ds_trial_settings settings;
     struct ds_headroom headroom;
     struct ds_kick kick;
-    bool is_delay; /* of the links, which must move slowly */
 
-    double gains[DS_MAX_LINKS]; /* of the links, as they were found */
+    size_t gain_count; /* none unless it moves a delay */
+    struct {
+        char name[DS_PATH_SIZE];
+        double value;
+    } gains[MAX_GAINS];
     bool open;                  /* they are zero */
+    double home;                /* the value that was found */
     double haven, haven_growth; /* the best damped value so far */
-    double level;               /* the amplitude that a kick gives; 0 until it is known */
+
+    bool calibrated;
+    struct ds_excursion response; /* to the first kick */
+    double scale;                 /* of the present kick against that */
 
     /* What the rows show. */
     struct ds_gauge gauge;
-    double used, loudest;
+    struct ds_excursion excursion;
     bool alarm;
     uint64_t first_tick; /* of the record */
     size_t count, capacity;
     double *samples;
 };
 
+/* The inputs keep their first levels, since their noise does not shrink with the kick. */
+static bool is_alarming(const struct ds_prober *prober, uint32_t flags)
+{
+    bool alarming =
+        prober->excursion.used > ALARM_HEADROOM || (flags & (DS_ROW_LIMITED | DS_ROW_SATURATED));
+
+    for (size_t i = 0; prober->calibrated && i < prober->headroom.measurement_count; i++) {
+        double level = prober->response.peaks[i] * (i ? 1 : prober->scale);
+
+        alarming |= level > 0 && prober->excursion.peaks[i] > ALARM_LEVEL * level;
+    }
+    return alarming;
+}
+
 static bool look(void *context, const struct ds_row *row)
 {
     struct ds_prober *prober = context;
-    double used = ds_headroom_used(&prober->headroom, row);
 
-    if (ds_gauge_add(&prober->gauge, row->values[0]))
-        prober->loudest = fmax(prober->loudest, prober->gauge.reading.amplitude);
+    ds_gauge_add(&prober->gauge, row->values[0]);
+    ds_headroom_track(&prober->headroom, row, &prober->excursion);
     if (row->tick >= prober->first_tick && prober->count < prober->capacity)
         prober->samples[prober->count++] = row->values[0];
 
-    prober->used = fmax(prober->used, used);
-    prober->alarm |= used > ALARM_HEADROOM || (row->flags & (DS_ROW_LIMITED | DS_ROW_SATURATED)) ||
-                     (prober->level && prober->loudest > ALARM_LEVEL * prober->level);
+    prober->alarm |= is_alarming(prober, row->flags);
     return !prober->alarm;
 }
 
@@ -67,72 +96,67 @@ static bool look_on(void *context, const struct ds_row *row)
 static void rearm(struct ds_prober *prober)
 {
     prober->alarm = false;
-    prober->used = prober->loudest = 0;
+    prober->excursion = (struct ds_excursion){0};
     prober->count = 0;
     prober->first_tick = UINT64_MAX;
 }
 
 static bool is_calm(const struct ds_prober *prober)
 {
+    double level = prober->scale * prober->response.peaks[0];
+
     return !prober->alarm &&
-           (prober->level ? prober->gauge.reading.amplitude <= CALM_LEVEL * prober->level
-                          : prober->used <= CALM_LEVEL * KICK_HEADROOM);
+           (prober->calibrated ? prober->gauge.reading.amplitude <= CALM_LEVEL * level
+                               : prober->excursion.used <= CALM_LEVEL * KICK_HEADROOM);
 }
 
 static bool await_calm(struct ds_prober *prober, int windows, struct ds_error *error)
 {
     for (int i = 0; i < windows && !is_calm(prober); i++) {
         rearm(prober);
-        if (!ds_stand_wait(prober->stand, prober->gauge.window - prober->gauge.count,
+        prober->gauge.count = 0;
+        if (!ds_stand_wait(prober->stand, prober->gauge.window,
                            (struct ds_observer){look_on, prober}, error))
             return false;
     }
     return true;
 }
 
-static size_t link_count(const struct ds_test *test, const struct ds_setting **gains)
+static bool open_loop(struct ds_prober *prober, bool open, struct ds_error *error)
 {
-    size_t count = 0;
-
-    for (size_t i = 0; i < test->catalog.count && count < DS_MAX_LINKS; i++) {
-        const struct ds_setting *setting = &test->catalog.settings[i];
-        const char *link = setting->name + strlen("transfer.links.");
-
-        if (ds_text_starts(setting->name, "transfer.links.") && strchr(link, '.') &&
-            ds_text_equal(strchr(link, '.'), ".gain"))
-            gains[count++] = setting;
-    }
-    return count;
-}
-
-static bool open_links(struct ds_prober *prober, bool open, struct ds_error *error)
-{
-    const struct ds_setting *gains[DS_MAX_LINKS];
-    struct ds_change changes[DS_MAX_LINKS];
-    struct ds_number numbers[DS_MAX_LINKS];
-    size_t count = open == prober->open ? 0 : link_count(ds_stand_test(prober->stand), gains);
+    struct ds_change changes[MAX_GAINS];
+    struct ds_number numbers[MAX_GAINS];
+    size_t count = open == prober->open ? 0 : prober->gain_count;
 
     for (size_t i = 0; i < count; i++) {
-        prober->gains[i] = open ? gains[i]->number : prober->gains[i];
-        numbers[i] = ds_number(open ? 0 : prober->gains[i]);
-        changes[i] = (struct ds_change){gains[i]->name, numbers[i].text};
+        numbers[i] = ds_number(open ? 0 : prober->gains[i].value);
+        changes[i] = (struct ds_change){prober->gains[i].name, numbers[i].text};
     }
-    prober->open = open;
-    return ds_stand_set(prober->stand, changes, count, error);
+    prober->open = open && prober->gain_count;
+    return (open ? ds_stand_set_hurriedly : ds_stand_set)(prober->stand, changes, count, error);
 }
 
-/* With the links open nothing can grow, so no alarm ends the wait. */
+static bool back_out(struct ds_prober *prober, struct ds_error *error)
+{
+    struct ds_number haven = ds_number(prober->haven);
+
+    if (prober->gain_count)
+        return open_loop(prober, true, error);
+    return ds_stand_set_hurriedly(prober->stand,
+                                  &(struct ds_change){prober->settings.over, haven.text}, 1, error);
+}
+
+/* With the loop open nothing grows, so no alarm ends that wait. */
 static bool move(struct ds_prober *prober, double value, bool regardless, struct ds_error *error)
 {
-    struct ds_observer observer = {regardless ? look_on : look, prober};
+    struct ds_stand *stand = prober->stand;
 
-    if (!ds_stand_set_number(prober->stand, prober->settings.over, value, error))
+    if (!ds_stand_set_number(stand, prober->settings.over, value, error))
         return false;
-    if (prober->open &&
-        (!ds_stand_settle(prober->stand, (struct ds_observer){look_on, prober}, error) ||
-         !open_links(prober, false, error)))
+    if (prober->open && (!ds_stand_settle(stand, (struct ds_observer){look_on, prober}, error) ||
+                         !open_loop(prober, false, error)))
         return false;
-    return ds_stand_settle(prober->stand, observer, error);
+    return ds_stand_settle(stand, (struct ds_observer){regardless ? look_on : look, prober}, error);
 }
 
 static bool retreat(struct ds_prober *prober, struct ds_error *error)
@@ -144,53 +168,56 @@ static bool retreat(struct ds_prober *prober, struct ds_error *error)
                     prober->settings.signal, prober->settings.over, prober->haven));
 }
 
-/* A delay moves too slowly to outrun a growing motion, so the returned force is taken away. */
+/* An open loop may have no damping of its own. */
 static bool calm_down(struct ds_prober *prober, double next, struct ds_error *error)
 {
     if (is_calm(prober))
         return true;
-    if (prober->is_delay &&
-        (!open_links(prober, true, error) ||
+    if (prober->gain_count &&
+        (!open_loop(prober, true, error) ||
          !ds_stand_set_number(prober->stand, prober->settings.over, next, error) ||
          !await_calm(prober, 2 * WINDOWS_A_RECORD, error)))
         return false;
     return is_calm(prober) || retreat(prober, error);
 }
 
+/* The record begins once the fastest of the kick's modes have gone. */
 static bool record(struct ds_prober *prober, struct ds_error *error)
 {
     struct ds_stand *stand = prober->stand;
-    const struct ds_test *test = ds_stand_test(stand);
+    const struct ds_wave *wave = &ds_stand_test(stand)->plan.waves[prober->kick.wave].wave;
 
-    /* The kick has to pass through the delay, and so do the fastest of the modes that it adds. */
     prober->first_tick = ds_stand_now(stand) + ds_stand_ticks(stand, 2 * prober->kick.width) + 1;
-    return ds_stand_kick(stand, test->plan.waves[prober->kick.wave].wave.name,
-                         prober->kick.amplitude, prober->kick.width, error) &&
+    return ds_stand_kick(stand, wave->name, prober->kick.amplitude, prober->kick.width, error) &&
            ds_stand_wait_until(stand, prober->first_tick + prober->capacity,
                                (struct ds_observer){look, prober}, error);
 }
 
-/* The first response shows what a kick does, and how much gentler it may be. */
+void ds_prober_scale(struct ds_prober *prober, double factor)
+{
+    prober->kick.amplitude *= factor;
+    prober->scale *= factor;
+}
+
+/* The motion may then grow by a factor of e on the way out. */
+double ds_prober_reach(const struct ds_prober *prober)
+{
+    return 1 / (REACTION_SECONDS + prober->kick.width);
+}
+
 static void learn(struct ds_prober *prober, const struct ds_trial *trial)
 {
-    size_t early = prober->count < prober->gauge.window ? prober->count : prober->gauge.window;
-    struct ds_gauge gauge = {.window = early};
-    double scale = 1;
-
-    if (trial->stable && trial->decay.growth < prober->haven_growth) {
+    if (trial->decay.growth < prober->haven_growth) {
         prober->haven = trial->value;
         prober->haven_growth = trial->decay.growth;
     }
-    if (prober->level)
+    if (prober->calibrated)
         return;
 
-    for (size_t i = 0; i < early; i++)
-        ds_gauge_add(&gauge, prober->samples[i]);
-    if (isnan(prober->settings.amplitude) && trial->stable)
-        scale = fmin(fmax(trial->decay.misfit / WANTED_MISFIT, GENTLEST),
-                     fmin(KICK_HEADROOM / prober->used, 1));
-    prober->kick.amplitude *= scale;
-    prober->level = scale * gauge.reading.amplitude;
+    prober->calibrated = true;
+    prober->response = prober->excursion;
+    if (isnan(prober->settings.amplitude))
+        ds_prober_scale(prober, fmin(KICK_HEADROOM / prober->response.used, 1));
 }
 
 /* `measured` stays false if an alarm came too soon, or while the motion was dying away. */
@@ -203,21 +230,15 @@ static bool attempt(struct ds_prober *prober, struct ds_trial *trial, bool *meas
         return false;
 
     rearm(prober);
-    if (!move(prober, trial->value, false, error) || (!prober->alarm && !record(prober, error)))
-        return false;
-
-    /* The fit takes a moment, so the way out comes first. */
-    if (prober->alarm &&
-        !(prober->is_delay
-              ? open_links(prober, true, error)
-              : ds_stand_set_number(prober->stand, prober->settings.over, prober->haven, error)))
+    if (!move(prober, trial->value, false, error) || (!prober->alarm && !record(prober, error)) ||
+        (prober->alarm && !back_out(prober, error)))
         return false;
 
     bool fitted = prober->count >= prober->capacity / WINDOWS_A_RECORD &&
                   ds_decay_fit(prober->samples, prober->count,
                                ds_stand_test(prober->stand)->plan.period, &trial->decay, &doubt);
 
-    trial->amplitude = fmax(prober->loudest, (prober->gauge.max - prober->gauge.min) / 2);
+    trial->amplitude = prober->excursion.peaks[0];
     trial->stable = fitted && trial->decay.growth < 0;
     *measured = fitted && !(prober->alarm && trial->stable);
     return fitted || prober->alarm ||
@@ -228,7 +249,7 @@ static bool attempt(struct ds_prober *prober, struct ds_trial *trial, bool *meas
 bool ds_prober_try(struct ds_prober *prober, double value, struct ds_trial *trial,
                    struct ds_error *error)
 {
-    struct ds_kick usual = prober->kick;
+    double usual = prober->kick.amplitude;
     bool measured = false;
 
     *trial = (struct ds_trial){.value = value};
@@ -236,13 +257,17 @@ bool ds_prober_try(struct ds_prober *prober, double value, struct ds_trial *tria
         prober->kick.amplitude /= i ? 4 : 1;
         if (!attempt(prober, trial, &measured, error))
             return false;
+
+        /* What grows before it is kicked needs no second try. */
+        if (prober->calibrated && prober->first_tick == UINT64_MAX)
+            break;
     }
 
-    if (!measured && trial->stable)
-        return DS_FAIL(error, "even a small kick comes near a limit, or an output is limited; "
-                              "try a smaller --kick");
-    if (prober->level)
-        prober->kick = usual;
+    if (!measured && (trial->stable || !prober->calibrated))
+        return DS_FAIL(error, "even a small kick comes near a limit; try a smaller --kick, or "
+                              "begin from a stable value");
+    if (prober->calibrated)
+        prober->kick.amplitude = usual;
     if (measured)
         learn(prober, trial);
     else
@@ -253,33 +278,60 @@ bool ds_prober_try(struct ds_prober *prober, double value, struct ds_trial *tria
 bool ds_prober_shift(struct ds_prober *prober, const char *name, double value,
                      struct ds_error *error)
 {
-    if (prober->is_delay && !open_links(prober, true, error))
-        return false;
-    if (!prober->is_delay && !retreat(prober, error))
+    bool is_gain = false;
+
+    if (!open_loop(prober, true, error) || (!prober->open && !retreat(prober, error)))
         return false;
 
+    for (size_t i = 0; i < prober->gain_count; i++) {
+        if (ds_text_equal(prober->gains[i].name, name)) {
+            prober->gains[i].value = value;
+            is_gain = true;
+        }
+    }
+    prober->haven = prober->home;
     prober->haven_growth = 0;
-    return ds_stand_set_number(prober->stand, name, value, error);
+    return is_gain || ds_stand_set_number(prober->stand, name, value, error);
 }
 
-static bool silence(struct ds_stand *stand, struct ds_error *error)
+static void find_gains(struct ds_prober *prober, const struct ds_catalog *catalog)
 {
-    const struct ds_plan *plan = &ds_stand_test(stand)->plan;
-    char names[DS_MAX_WAVES][DS_PATH_SIZE];
-    struct ds_change changes[DS_MAX_WAVES];
-    size_t count = 0;
-
-    for (size_t i = 0; i < ds_plan_count(plan, DS_STAGE_EXCITATION); i++) {
-        const struct ds_wave *wave = &plan->waves[i].wave;
-
-        if (wave->type->on_command && !isfinite(wave->start))
+    for (size_t loop = 0; loop < DS_COUNT(loops); loop++) {
+        if (fnmatch(loops[loop].delay, prober->settings.over, 0) != 0)
             continue;
 
-        ds_text_format(names[count], DS_PATH_SIZE, "excitation.%s.amplitude", wave->name);
-        changes[count] = (struct ds_change){names[count], "0"};
-        count++;
+        for (size_t i = 0; i < catalog->count && prober->gain_count < MAX_GAINS; i++) {
+            const struct ds_setting *setting = &catalog->settings[i];
+
+            if (fnmatch(loops[loop].gains, setting->name, FNM_EXTMATCH) == 0) {
+                ds_text_copy(prober->gains[prober->gain_count].name, DS_PATH_SIZE, setting->name);
+                prober->gains[prober->gain_count++].value = setting->number;
+            }
+        }
     }
-    return ds_stand_set(stand, changes, count, error);
+}
+
+/* Silences the waves, and makes the way out take no longer than a kick. */
+static bool prepare_test(struct ds_prober *prober, struct ds_error *error)
+{
+    const struct ds_test *test = ds_stand_test(prober->stand);
+    char names[DS_MAX_WAVES + 1][DS_PATH_SIZE];
+    struct ds_change changes[DS_MAX_WAVES + 1];
+    struct ds_number width = ds_number(prober->kick.width);
+    size_t count = 0;
+
+    if (ds_change_pace(test, prober->settings.over, prober->settings.other, names[0]) &&
+        ds_catalog_find(&test->catalog, names[0])->number > prober->kick.width)
+        changes[count++] = (struct ds_change){names[0], width.text};
+
+    for (size_t i = 0; i < ds_plan_count(&test->plan, DS_STAGE_EXCITATION); i++) {
+        const struct ds_wave *wave = &test->plan.waves[i].wave;
+
+        ds_text_format(names[i + 1], DS_PATH_SIZE, "excitation.%s.amplitude", wave->name);
+        if (!wave->type->on_command || isfinite(wave->start))
+            changes[count++] = (struct ds_change){names[i + 1], "0"};
+    }
+    return ds_stand_set(prober->stand, changes, count, error);
 }
 
 static bool take_rest(void *context, const struct ds_row *row)
@@ -302,13 +354,16 @@ static bool begin(struct ds_prober *prober, struct ds_error *error)
                        &prober->kick, error))
         return false;
 
-    prober->haven = ds_catalog_find(&test->catalog, prober->settings.over)->number;
+    prober->haven = prober->home = ds_catalog_find(&test->catalog, prober->settings.over)->number;
+    find_gains(prober, &test->catalog);
     ds_headroom_init(&prober->headroom, &test->plan, prober->settings.signal);
     for (size_t i = 0; i < prober->headroom.name_count; i++)
         names[i] = prober->headroom.names[i];
 
     rearm(prober);
-    return ds_stand_stop(stand, error) && ds_stand_watch(stand, names, prober->headroom.name_count, error) && silence(stand, error) && ds_stand_start(stand, error) &&
+    return ds_stand_stop(stand, error) &&
+           ds_stand_watch(stand, names, prober->headroom.name_count, error) &&
+           prepare_test(prober, error) && ds_stand_start(stand, error) &&
            ds_stand_wait(stand, 1, (struct ds_observer){take_rest, prober}, error);
 }
 
@@ -328,10 +383,9 @@ struct ds_prober *ds_prober_create(struct ds_stand *stand, struct ds_trial_setti
 
     prober->stand = stand;
     prober->settings = settings;
+    prober->scale = 1;
     prober->capacity = capacity;
     prober->gauge.window = capacity / WINDOWS_A_RECORD;
-    prober->is_delay = ds_text_equal(settings.over, "transfer.added_delay") ||
-                       ds_text_equal(settings.over, "transfer.total_delay");
     if (begin(prober, error))
         return prober;
 

@@ -26,6 +26,7 @@ struct ds_site_order {
     const struct ds_change *changes;
     size_t change_count;
     struct ds_kick kick;
+    bool hurried;     /* a daemon takes it at once, and `at` is about when that would be */
     const char *text; /* of a mark; the name of a kick; that of a run, or NULL to end one */
 };
 

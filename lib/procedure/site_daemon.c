@@ -362,10 +362,11 @@ static bool take_order(struct ds_site *base, const struct ds_site_order *order,
         return record(site, order->text, error);
 
     json_t *params = describe_order(site, order);
+    json_int_t at = order->hurried ? 0 : (json_int_t)order->at;
 
-    if (order->at)
-        json_object_set_new(params, "at", json_integer((json_int_t)order->at));
-    return request(site, &site->orders, (json_int_t)order->at, methods[order->kind], params, error);
+    if (at)
+        json_object_set_new(params, "at", json_integer(at));
+    return request(site, &site->orders, at, methods[order->kind], params, error);
 }
 
 static bool is_text(const json_t *object, const char *key, const char *text)

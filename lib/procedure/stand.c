@@ -5,6 +5,7 @@
 #include "procedure/stand_life.h"
 
 #define LEAD_SECONDS 0.2 /* for a batch of rows, the guard, and a busy machine */
+#define HURRIED_SECONDS 0.05
 #define LOOK_SECONDS 0.1 /* between looks at the state, and for an interruption */
 
 struct ds_stand {
@@ -47,7 +48,7 @@ double ds_stand_elapsed(const struct ds_stand *stand)
 
 static bool order(struct ds_stand *stand, struct ds_site_order order, struct ds_error *error)
 {
-    stand->last_due = order.at ? order.at : stand->last_due;
+    stand->last_due = order.at > stand->last_due ? order.at : stand->last_due;
     return stand->site->ops->order(stand->site, &order, error);
 }
 
@@ -280,24 +281,37 @@ static uint64_t due(const struct ds_stand *stand)
     return stand->running ? ds_stand_now(stand) : 0;
 }
 
-bool ds_stand_set(struct ds_stand *stand, const struct ds_change *changes, size_t count,
-                  struct ds_error *error)
+static bool set_at(struct ds_stand *stand, struct ds_site_order change, struct ds_error *error)
 {
-    if (count == 0)
+    if (change.change_count == 0)
         return true;
 
-    struct ds_test *test = ds_change_live(stand->test, changes, count, error);
+    struct ds_test *test = ds_change_live(stand->test, change.changes, change.change_count, error);
 
-    if (!test ||
-        !order(stand,
-               (struct ds_site_order){DS_SITE_SET, due(stand), changes, .change_count = count},
-               error)) {
+    if (!test || !order(stand, change, error)) {
         ds_test_destroy(test);
         return false;
     }
     adopt(stand, test);
     stand->last_set = due(stand);
     return true;
+}
+
+bool ds_stand_set(struct ds_stand *stand, const struct ds_change *changes, size_t count,
+                  struct ds_error *error)
+{
+    return set_at(stand,
+                  (struct ds_site_order){DS_SITE_SET, due(stand), changes, .change_count = count},
+                  error);
+}
+
+bool ds_stand_set_hurriedly(struct ds_stand *stand, const struct ds_change *changes, size_t count,
+                            struct ds_error *error)
+{
+    uint64_t tick = stand->row.tick + ds_stand_ticks(stand, HURRIED_SECONDS);
+
+    return set_at(stand, (struct ds_site_order){DS_SITE_SET, tick, changes, count, .hurried = true},
+                  error);
 }
 
 bool ds_stand_set_number(struct ds_stand *stand, const char *name, double value,

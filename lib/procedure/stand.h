@@ -54,6 +54,10 @@ bool ds_stand_stop(struct ds_stand *stand, struct ds_error *error);
 bool ds_stand_set(struct ds_stand *stand, const struct ds_change *changes, size_t count,
                   struct ds_error *error);
 
+/* The same without the lead, as a way out: right after the orders that are on their way. */
+bool ds_stand_set_hurriedly(struct ds_stand *stand, const struct ds_change *changes, size_t count,
+                            struct ds_error *error);
+
 /* One number, in SI. */
 bool ds_stand_set_number(struct ds_stand *stand, const char *name, double value,
                          struct ds_error *error);
