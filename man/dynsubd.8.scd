@@ -7,6 +7,7 @@ dynsubd - real-time control for dynamic substructuring and vibration tests
 # SYNOPSIS
 
 *dynsubd* *--config* _FILE_ [*--socket* _PATH_] [*--bench-dir* _DIR_] [*--set* _NAME=VALUE_]...
+[*--wait-for-card*]
 
 *dynsubd* *--make-safe* [*--socket* _PATH_]
 
@@ -31,10 +32,15 @@ begins with *dsctl start*.
 *--bench-dir* _DIR_
 	Look for bench files here.
 
+*--wait-for-card*
+	If the card is missing, busy or broken, begin in a fault rather than exit.
+	*dsctl reset* then tries to open it.
+
 *--make-safe*
 	Give the outputs that a dead daemon left on a card their safe actions, and
 	exit. It does nothing if that daemon had no card or ended cleanly, and
-	refuses while a daemon has the socket.
+	refuses while a daemon has the socket. Under systemd it also notes how that
+	daemon ended, for the next one's *dsctl status*.
 
 *--help*, *--version*
 	Print the usage or the version.
@@ -57,7 +63,8 @@ begins with *dsctl start*.
 *fault*
 	A trip, *estop*, a failure of the card, or more than *loop.max_late* late
 	ticks in a row on a card leads here from any state. Each output takes its
-	safe action. The first cause is kept until *reset*.
+	safe action. The first cause is kept until *reset*, which also reopens a card
+	that has failed.
 
 Trips and safe actions are software. They are no substitute for a wired
 emergency stop and the drive's own limits.
@@ -89,11 +96,20 @@ The service runs as the user dynsub, and takes commands from members of the
 group dynsub. It records every test. Its watchdog is fed only while the loop
 ticks. However the daemon ends, systemd then runs *dynsubd --make-safe*.
 
-A card keeps its outputs when a process dies. If a daemon outside the service is
-killed, run *dynsubd --make-safe* yourself, with the same socket.
-
 The daemon opens no path that it receives on its socket. A test from *dsctl load*
 can name a bench only by its bare name, and can only tighten that bench's limits.
+
+# WHEN IT DIES
+
+A card keeps its outputs when a process dies. So a daemon on a card has a child,
+*ds-guardian*, which then gives the outputs their safe actions, with or without
+systemd. If that is killed too, *--make-safe* does it, and so does the next
+daemon on the same socket, before it reads its test.
+
+If the loop on a card has not ticked for 2 s, the daemon ends itself.
+
+Outside the service its messages go to standard error. They are dropped while
+that takes no more, since a paused terminal must not hold up *dsctl estop*.
 
 # SIGNALS
 
@@ -112,7 +128,8 @@ and end the daemon. SIGTSTP is blocked, since it would freeze the outputs.
 	The command line is wrong.
 
 *78*
-	The test or its bench file is wrong. The service is not restarted.
+	The test or its bench file is wrong, or the bench does not fit the card. The
+	service is not restarted.
 
 # FILES
 
@@ -137,6 +154,12 @@ _$XDG_RUNTIME_DIR/dynsub.sock_
 
 _SOCKET.bench_
 	While a card is open, the copy of its bench from which *--make-safe* acts.
+
+_SOCKET.last_
+	How the last daemon ended, and who has claimed the rig.
+
+_SOCKET.lock_, _SOCKET.guardian_
+	Locked by the daemon, and by its guardian.
 
 # SEE ALSO
 
