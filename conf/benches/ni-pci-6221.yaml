@@ -2,7 +2,7 @@
 #
 # NEVER TRIED ON THE CARD. It follows the source of the Linux driver, and has run only against a
 # simulation of that driver. The sensors' figures are examples: put in those of your data sheets,
-# and check every sign and scale with the drive's power off.
+# and check every sign and scale with 'dsctl read' and 'dsctl jog'.
 #
 # Copy it to the benches folder, and give the test `daq: {backend: comedi, bench: ni-pci-6221}`.
 format: 1
@@ -39,7 +39,7 @@ inputs:
     unit: m/s2
     sensitivity: 100 mV/g
 
-  angle:                      # a 1000-line encoder; zero is where it stands when the card is opened
+  angle:                      # a 1000-line encoder; zero is where it stands when the daemon starts
     type: counter
     subdevice: 11             # CTR 0; CTR 1 is subdevice 12
     channel: 0
@@ -58,5 +58,16 @@ outputs:
     slew: 2 m/s
     safe: {value: 0 mm, slew: 20 mm/s}
 
-# P0.0. The line is an input until dynsubd first opens the card, so wire it to read as off then.
-enable: {subdevice: 2, channel: 0, active: high}
+# Port 0. Its lines are inputs until dynsubd first opens the card, and the card pulls them low, so
+# low must mean off, braked and stopped. Leave out the lines that your rig does not have.
+enable: {subdevice: 2, channel: 0, active: high}                      # P0.0
+
+# Normally closed contacts from +5 V: a broken wire stops the rig, as a pressed button does.
+stops:
+  button: {subdevice: 2, channel: 1, closed: high}                    # P0.1
+  end_switches: {subdevice: 2, channel: 2, closed: high}              # P0.2, both in series
+
+brake: {subdevice: 2, channel: 3, released: high, delay: 50 ms}       # P0.3
+
+# To a watchdog relay that opens the drive's stop circuit when the edges cease.
+heartbeat: {subdevice: 2, channel: 4, period: 20 ms}                  # P0.4

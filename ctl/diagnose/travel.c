@@ -40,15 +40,20 @@ static void add_motion(const struct ds_travel *travel, struct ds_node *tree)
     ds_basis_set(tree, ds_number(travel->rest).text, "outputs.%s.centre", name);
 }
 
-/* The simulated actuator's output is in the test even if another is jogged. */
-static void rest_others(const struct ds_test *test, struct ds_node *tree)
+/*
+ * A sensor of unproven sign or scale is to be reported, and must not be a fault. The simulated
+ * actuator's output is in the test even if another is jogged, and stays at its safe value.
+ */
+static void calm_outputs(const struct ds_test *test, struct ds_node *tree)
 {
     for (size_t i = 0; i < test->request.outputs.count; i++) {
         const struct ds_limits *limits = &test->plan.outputs[i].limits;
+        const char *name = test->request.outputs.at[i].name;
 
+        if (test->plan.outputs[i].sensor.count)
+            ds_basis_set(tree, "off", "outputs.%s.following", name);
         if (limits->safe_action == DS_SAFE_VALUE)
-            ds_basis_set(tree, ds_number(limits->safe_value).text, "outputs.%s.centre",
-                         test->request.outputs.at[i].name);
+            ds_basis_set(tree, ds_number(limits->safe_value).text, "outputs.%s.centre", name);
     }
 }
 
@@ -59,7 +64,7 @@ static bool build(struct ds_travel *travel, struct ds_error *error)
 
     travel->time = fmax(travel->duration, PEAK_SPEED * fabs(travel->value - travel->rest) /
                                               fmin(limits->slew, limits->safe_slew));
-    rest_others(travel->test, tree);
+    calm_outputs(travel->test, tree);
     add_motion(travel, tree);
 
     struct ds_test *test = ds_basis_build(&travel->basis, tree, error);

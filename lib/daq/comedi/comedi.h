@@ -22,10 +22,10 @@ void ds_comedi_resume_counts(struct ds_daq *daq, const struct ds_counts *counts)
 
 /*
  * Sets the brake and waits for it, takes every output of the bench through its safe action, from
- * the value that the card reads back, and then drops the enable line. It goes on past an output
- * that fails, and reports the first failure. It takes as long as the safe slews need. An output
- * that has a safe slew but cannot be read back is left as it is, and counts as a failure; so does
- * a card that a live daemon holds.
+ * the value that the card reads back, and drops the enable line. Under a brake, positions move only
+ * after that. It takes as long as the safe slews need, goes on past an output that fails, and
+ * reports the first failure. An output that has a safe slew but cannot be read back is left as it
+ * is, and counts as a failure; so does a card that a live daemon holds.
  */
 bool ds_comedi_make_safe(const struct ds_bench *bench, struct ds_error *error);
 

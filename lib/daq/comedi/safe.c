@@ -136,6 +136,23 @@ static bool step_all(struct job *job)
     return moving;
 }
 
+/* A position that moved under the brake would have its servo fight that. */
+static bool waits_for_disabling(const struct ds_bench *bench, size_t output)
+{
+    return ds_bench_line(bench, DS_LINE_BRAKE) &&
+           ds_unit_is_position(ds_bench_outputs(bench)->at[output].unit);
+}
+
+static void take_safe_actions(struct job *job, bool disabled)
+{
+    for (size_t i = 0; i < ds_bench_outputs(job->bench)->count; i++) {
+        if (waits_for_disabling(job->bench, i) == disabled)
+            begin_output(job, i);
+    }
+    while (step_all(job))
+        ds_pin_wait(STEP);
+}
+
 bool ds_comedi_make_safe(const struct ds_bench *bench, struct ds_error *error)
 {
     struct job job = {.bench = bench, .first_error = error};
@@ -145,11 +162,9 @@ bool ds_comedi_make_safe(const struct ds_bench *bench, struct ds_error *error)
     drive_line(&job, ds_bench_line(bench, DS_LINE_HEARTBEAT), 0);
     ds_pin_wait(ds_bench_brake_delay(bench));
 
-    for (size_t i = 0; i < ds_bench_outputs(bench)->count; i++)
-        begin_output(&job, i);
-    while (step_all(&job))
-        ds_pin_wait(STEP);
+    take_safe_actions(&job, false);
     drive_line(&job, ds_bench_line(bench, DS_LINE_ENABLE), 0);
+    take_safe_actions(&job, true);
 
     for (size_t i = 0; i < DS_MAX_DEVICES; i++)
         ds_card_close(&job.cards[i]);

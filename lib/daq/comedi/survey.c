@@ -29,16 +29,16 @@ static const char *type_name(int type)
     return type >= 0 && type < (int)DS_COUNT(names) ? names[type] : NULL;
 }
 
-/* A range that jumpers or a reference set has no ends. */
+/* The kernel states the ends in millionths. A range that jumpers or a reference set has none. */
 static json_t *describe_range(const comedi_range *range, int index)
 {
-    double size = range->unit == UNIT_volt ? 1 : range->unit == UNIT_mA ? 1e3 : NAN;
+    double parts = range->unit == UNIT_volt ? 1e6 : range->unit == UNIT_mA ? 1e9 : NAN;
+    const char *unit = range->unit == UNIT_mA ? "A" : "V";
 
-    return json_pack("{si so so ss}", "index", index, "min", ds_json_number(range->min / size),
-                     "max", ds_json_number(range->max / size), "unit",
-                     isnan(size)              ? ""
-                     : range->unit == UNIT_mA ? "A"
-                                              : "V");
+    return json_pack("{si so so ss}", "index", index, "min",
+                     ds_json_number(round(range->min * 1e6) / parts), "max",
+                     ds_json_number(round(range->max * 1e6) / parts), "unit",
+                     isnan(parts) ? "" : unit);
 }
 
 static json_t *describe_ranges(const struct ds_card *card, unsigned subdevice)

@@ -6,6 +6,7 @@
  * AI 1 reads AO 0, and AI 0 reads minus half of it.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,6 +44,22 @@ __attribute__((constructor)) static void power_up(void)
     fake_reset();
 }
 
+/* Through a file of its own, since a mapping would keep the caller's lock alive. */
+static struct panel *map(int file)
+{
+    char path[32];
+
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+
+    int own = open(path, O_RDWR | O_CLOEXEC);
+    void *panel = mmap(NULL, sizeof(struct panel), PROT_READ | PROT_WRITE, MAP_SHARED, own, 0);
+
+    if (panel == MAP_FAILED)
+        abort();
+    close(own);
+    return panel;
+}
+
 static bool attach(int file)
 {
     struct panel found;
@@ -50,7 +67,7 @@ static bool attach(int file)
     if (pread(file, &found, sizeof found, 0) != sizeof found || found.card >= FAKE_CARDS)
         return false;
     if (!panels[found.card])
-        panels[found.card] = mmap(NULL, sizeof found, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+        panels[found.card] = map(file);
 
     files[file].panel = panels[found.card];
     files[file].generation = found.generation;

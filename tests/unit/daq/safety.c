@@ -196,6 +196,19 @@ SCENARIO(making_safe_lets_the_brake_grip_before_the_torque_goes)
     assert_int_equal(NI[FAKE_DIO].latch, 0);
 }
 
+SCENARIO(making_safe_does_not_drive_a_position_against_the_brake)
+{
+    leave_running();
+    lab_load(NI_CARD "outputs: {x: {channel: 0, range: 10 V, unit: m, scale: 1 mm/V, limit: 10 mm,\n"
+                     "              safe: {value: 0 mm, slew: 100 m/s}}}\n"
+                     "enable: {channel: 0, active: high}\n"
+                     "brake: {channel: 1, released: high, delay: 0 s}\n");
+    assert_true(ds_comedi_make_safe(lab.bench, &lab.error));
+
+    assert_true(when(FAKE_DIO, BRAKE, 0) < when(FAKE_DIO, ENABLE, 0));
+    assert_true(when(FAKE_DIO, ENABLE, 0) < when(FAKE_AO, 0, 32768));
+}
+
 SCENARIO(an_unplugged_card_leaves_the_other_working_and_opens_again)
 {
     lab_open(two_cards);
@@ -310,6 +323,7 @@ int main(void)
         LAB_TEST(opening_sets_the_brake_and_lets_it_grip_before_the_drive_goes_off),
         LAB_TEST(opening_switches_the_drive_off_even_if_the_brake_fails),
         LAB_TEST(making_safe_lets_the_brake_grip_before_the_torque_goes),
+        LAB_TEST(making_safe_does_not_drive_a_position_against_the_brake),
         LAB_TEST(an_unplugged_card_leaves_the_other_working_and_opens_again),
         LAB_TEST(a_card_has_one_daemon_whatever_the_subdevices_and_locks),
         LAB_TEST(a_bench_that_does_not_fit_is_told_from_a_card_that_is_busy),
