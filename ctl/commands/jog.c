@@ -107,6 +107,30 @@ static json_t *describe_input(const struct ds_travel *travel, size_t input)
         fabs(there - before) > SIGNIFICANT * noise);
 }
 
+static bool has_come_back(const json_t *input)
+{
+    double before = ds_member_number(input, "before");
+
+    return !(fabs(ds_member_number(input, "after") - before) >
+             SCALE_TOLERANCE * fabs(ds_member_number(input, "there") - before) +
+                 SIGNIFICANT * ds_member_number(input, "noise"));
+}
+
+static void warn_of_strays(json_t *warnings, const json_t *inputs)
+{
+    char names[DS_TEXT_SIZE] = "";
+
+    for (size_t i = 0; i < json_array_size(inputs); i++) {
+        if (!has_come_back(json_array_get(inputs, i)))
+            ds_text_list(names, sizeof names, ds_member_text(json_array_get(inputs, i), "name"));
+    }
+    if (*names)
+        json_array_append_new(warnings, json_sprintf("%s did not come back, so the gains are "
+                                                     "rough; if the rig was still swinging, give a "
+                                                     "longer --duration",
+                                                     names));
+}
+
 static json_t *describe_warnings(const struct ds_travel *travel, const json_t *inputs)
 {
     const struct ds_source *sensor = &travel->test->plan.outputs[travel->index].sensor;
@@ -130,6 +154,7 @@ static json_t *describe_warnings(const struct ds_travel *travel, const json_t *i
             warnings, json_sprintf("the sensor of %s moved %.3g times as far as it was told to; "
                                    "correct %s of one of them in the bench file",
                                    travel->output->name, gain, gain < 0 ? "the sign" : "the scale"));
+    warn_of_strays(warnings, inputs);
     if ((before->flags | there->flags) & DS_ROW_SATURATED)
         json_array_append_new(warnings, json_string("an input was at the end of its range; "
                                                     "'dsctl read' shows which"));
@@ -227,7 +252,7 @@ const struct ds_command ds_command_jog = {
         "each input before, there and after. That checks wiring, sign and scale with no loop "
         "closed. No other output is written, but the enable line rises and the brake lifts.\n"
         "The bench's limits and stop lines hold, and so do the test's limits and its trips on "
-        "inputs. It is never faster than the output's safe slew. Ctrl-C takes it back as slowly. "
+        "inputs. It is never faster than the output's safe slew. Ctrl-C begins the safe action. "
         "The daemon must be idle, and gets its test back at the end.",
     .result = "Gives output, unit, rest, value, duration and inputs, each with name, unit, before, "
               "there, after, noise, gain, raw_change, raw_unit and moved. " DS_PROCEDURE_RESULT,

@@ -5,7 +5,6 @@
 #include "procedure/change.h"
 
 #define PEAK_SPEED 1.875 /* of a quintic ramp, over its mean speed */
-#define BRIEF "20 ms"    /* for a fade while the jog is at zero */
 #define GLANCE 0.05      /* s, to see where the outputs stand */
 #define ASTRAY 0.02      /* of an output's range */
 
@@ -24,7 +23,7 @@ static struct ds_node *describe(const struct ds_travel *travel)
     return tree;
 }
 
-/* An interruption fades the jog out, so that must be as slow as its ramp. */
+/* Without a fade, an interruption begins the safe action at once, and the output goes no further. */
 static void add_motion(const struct ds_travel *travel, struct ds_node *tree)
 {
     const char *name = travel->output->name;
@@ -34,8 +33,8 @@ static void add_motion(const struct ds_travel *travel, struct ds_node *tree)
     ds_basis_set(tree, *unit.text ? unit.text : "1", "excitation.jog.unit");
     ds_basis_set(tree, "0", "excitation.jog.amplitude");
     ds_basis_set(tree, ds_number(travel->time).text, "excitation.jog.ramp");
-    ds_basis_set(tree, BRIEF, "loop.fade_in");
-    ds_basis_set(tree, ds_number(travel->time).text, "loop.fade_out");
+    ds_basis_set(tree, "20 ms", "loop.fade_in");
+    ds_basis_set(tree, "0", "loop.fade_out");
     ds_basis_set(tree, "excitation.jog", "outputs.%s.source", name);
     ds_basis_set(tree, ds_number(travel->rest).text, "outputs.%s.centre", name);
 }
@@ -217,6 +216,5 @@ bool ds_travel_go(struct ds_travel *travel, struct ds_stand *stand, struct ds_er
 
     return halt(travel, stand, error) && move(stand, travel->value - travel->rest, error) &&
            halt(travel, stand, error) && move(stand, 0, error) &&
-           ds_stand_set(stand, &(struct ds_change){"loop.fade_out", BRIEF}, 1, error) &&
            halt(travel, stand, error) && ds_stand_stop(stand, error);
 }

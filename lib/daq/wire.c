@@ -351,8 +351,8 @@ void ds_wire_reference(const struct ds_reference *reference)
         {"inputs.NAME.range", "analog", "One of the converter's ranges.", range_params},
         {"inputs.NAME", "digital", "Reads as 0 or 1.", digital_params},
         {"inputs.NAME", "counter",
-         "Counts from where it stands when the card is opened. U is the signal's unit, and X is "
-         "a count.",
+         "Counts from where it stands when the daemon first uses it. U is the signal's unit, and X "
+         "is a count.",
          unit_params},
         {"inputs.NAME", "counter", NULL, gain_params},
         {"inputs.NAME.encoder", "counter", "Sets up a counter of an NI M series card.",

@@ -239,6 +239,22 @@ Max realtime priority     0         90'
     dsctl get model.M
 }
 
+@test "an interrupted jog goes back at the safe slew" {
+    local jog
+
+    start_lab
+    dsctl jog drive 24mm --duration 100ms 3>&- &
+    jog=$!
+    until (($(peek ni ao0) > 33000)); do dsctl wait --ticks 20 || kill -0 $jog; done >/dev/null
+    kill -TERM $jog
+    wait $jog || (($? == 1))
+
+    changes | holds 'map(select(.ao == 0).code) | last == 32768 and
+        ([.[1:], .[:-1]] | transpose | map(.[0] - .[1] | fabs) | max <= 23)'
+    ((($(peek ni latch) & 9) == 0))
+    dsctl get model.M
+}
+
 @test "on a simulated rig a jog finds the static stiffness" {
     cat >spring.yaml <<'YAML'
 inputs: {force: {unit: N}, position: {unit: m}}
@@ -250,4 +266,8 @@ rig:
 YAML
     dsctl jog drive -5 mm spring.yaml --json | holds '.rehearsal and .value == -0.005 and
         (.inputs[0].gain | near(2000; 1e-3)) and (.inputs[1].gain | near(1; 1e-9)) and .warnings == []'
+
+    # With no spring, a force leaves the mass elsewhere.
+    sed -i 's/K: 2000/K: 0/; /^outputs/c outputs: {drive: {unit: N, limit: 10 N, safe: {value: 0}}}' spring.yaml
+    dsctl jog drive 1N spring.yaml --json | holds '.warnings | any(test("^position did not come back"))'
 }
