@@ -105,7 +105,8 @@ static void print(const struct ds_call *call, const json_t *result)
         print_card(json_array_get(cards, i));
     }
     if (json_array_size(cards) == 0)
-        puts("there is no Comedi card; if one is fitted, 'lspci -k' and 'dmesg' tell of its driver");
+        puts(
+            "there is no Comedi card; if one is fitted, 'lspci -k' and 'dmesg' tell of its driver");
 }
 
 static bool fits(const json_t *card)

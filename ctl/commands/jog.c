@@ -10,7 +10,7 @@
 
 #define USUAL_DURATION 2.0 /* s */
 #define SHORTEST 0.1
-#define SIGNIFICANT 4     /* standard deviations */
+#define SIGNIFICANT 4 /* standard deviations */
 #define SCALE_TOLERANCE 0.05
 
 static const struct ds_option output_operand = {.value = "OUTPUT", .kind = DS_VALUE_TEXT};
@@ -20,7 +20,8 @@ static const struct ds_option sensor_option = {"--sensor", "INPUT", .kind = DS_V
 /* A procedure ends by stopping the test, and a jog must not end somebody's. */
 static bool check_idle(struct ds_call *call)
 {
-    json_t *status = ds_call_has(call, &ds_operand_test) ? NULL : ds_client_ask(call, "status", NULL);
+    json_t *status =
+        ds_call_has(call, &ds_operand_test) ? NULL : ds_client_ask(call, "status", NULL);
     const char *state = ds_member_text(status, "state");
 
     if (ds_text_equal(state, "running") || ds_text_equal(state, "stopping"))
@@ -151,9 +152,10 @@ static json_t *describe_warnings(const struct ds_travel *travel, const json_t *i
                                                     "power and the wiring, or jog further"));
     else if (sensor->count && fabs(gain - 1) > SCALE_TOLERANCE)
         json_array_append_new(
-            warnings, json_sprintf("the sensor of %s moved %.3g times as far as it was told to; "
-                                   "correct %s of one of them in the bench file",
-                                   travel->output->name, gain, gain < 0 ? "the sign" : "the scale"));
+            warnings,
+            json_sprintf("the sensor of %s moved %.3g times as far as it was told to; "
+                         "correct %s of one of them in the bench file",
+                         travel->output->name, gain, gain < 0 ? "the sign" : "the scale"));
     warn_of_strays(warnings, inputs);
     if ((before->flags | there->flags) & DS_ROW_SATURATED)
         json_array_append_new(warnings, json_string("an input was at the end of its range; "
@@ -210,8 +212,8 @@ static void print_change(const json_t *input, const char *per)
         puts("no clear change");
         return;
     }
-    printf("%s", ds_member_number(input, "there") > ds_member_number(input, "before") ? "rose"
-                                                                                     : "fell");
+    printf("%s",
+           ds_member_number(input, "there") > ds_member_number(input, "before") ? "rose" : "fell");
     if (!isnan(raw))
         printf(" (%+.4g %s)", raw, ds_member_text(input, "raw_unit"));
     if (!isnan(gain))

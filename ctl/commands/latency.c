@@ -77,8 +77,9 @@ static json_t *describe_warnings(const struct latency *latency, double worst_ns)
         json_array_append_new(warnings, json_string("the loop had no real-time priority, so this "
                                                     "understates the machine; see 'dsctl doctor'"));
     if (!latency->test || !latency->test->backend->hardware)
-        json_array_append_new(warnings, json_string("no card was measured, and a card's calls are "
-                                                    "often most of a tick; use a test that has one"));
+        json_array_append_new(warnings,
+                              json_string("no card was measured, and a card's calls are "
+                                          "often most of a tick; use a test that has one"));
     if (latency->test && MARGIN * worst_ns * timing->rate > 1e9)
         json_array_append_new(warnings,
                               json_sprintf("the test's %g Hz is not safe here; lower loop.rate, or "

@@ -118,14 +118,13 @@ static json_t *describe_input(const struct ds_test *test, const struct ds_readin
     bool saturated = wire && (is_at_rail(wire, ds_input_raw(test, input, reading->min[input])) ||
                               is_at_rail(wire, ds_input_raw(test, input, reading->max[input])));
 
-    return json_pack("{ss ss so so so so so ss sb}", "name", test->request.inputs.at[input].name,
-                     "unit", test->plan.signals[input].unit.text, "value",
-                     ds_json_number(reading->mean[input]), "noise",
-                     ds_json_number(ds_reading_noise(reading, input)), "min",
-                     ds_json_number(reading->min[input]), "max",
-                     ds_json_number(reading->max[input]), "raw",
-                     ds_json_number(ds_input_raw(test, input, reading->mean[input])), "raw_unit",
-                     wire ? ds_wire_raw_unit(wire) : "", "saturated", saturated);
+    return json_pack(
+        "{ss ss so so so so so ss sb}", "name", test->request.inputs.at[input].name, "unit",
+        test->plan.signals[input].unit.text, "value", ds_json_number(reading->mean[input]), "noise",
+        ds_json_number(ds_reading_noise(reading, input)), "min",
+        ds_json_number(reading->min[input]), "max", ds_json_number(reading->max[input]), "raw",
+        ds_json_number(ds_input_raw(test, input, reading->mean[input])), "raw_unit",
+        wire ? ds_wire_raw_unit(wire) : "", "saturated", saturated);
 }
 
 static void print_input(const json_t *input, int width, int unit_width)
@@ -136,8 +135,8 @@ static void print_input(const json_t *input, int width, int unit_width)
            ds_member_number(input, "value"), unit_width, ds_member_text(input, "unit"),
            ds_member_number(input, "noise"));
     if (!isnan(raw))
-        printf(" %11.*f %s", ds_text_equal(ds_member_text(input, "raw_unit"), "counts") ? 0 : 5, raw,
-               ds_member_text(input, "raw_unit"));
+        printf(" %11.*f %s", ds_text_equal(ds_member_text(input, "raw_unit"), "counts") ? 0 : 5,
+               raw, ds_member_text(input, "raw_unit"));
     puts(ds_member_flag(input, "saturated") ? "  at the end of its range" : "");
 }
 
@@ -232,10 +231,11 @@ const struct ds_command ds_command_read = {
     .result = "Gives an object a line, with tick, time and inputs, each with name, unit, value, "
               "noise, min, max, raw, raw_unit and saturated.",
     .lines = true,
-    .uses = DS_USES({&names, .help = "An input's name. Default: all."},
-                    {&ds_option_bench, .help = "Read this bench of the daemon's. Default: the test's."},
-                    {&every, .help = "Average over this time. Default: 250 ms."},
-                    {&ds_option_count, .help = "End after this many readings."}),
+    .uses =
+        DS_USES({&names, .help = "An input's name. Default: all."},
+                {&ds_option_bench, .help = "Read this bench of the daemon's. Default: the test's."},
+                {&every, .help = "Average over this time. Default: 250 ms."},
+                {&ds_option_count, .help = "End after this many readings."}),
     .examples = DS_TEXTS("dsctl read --count 1", "dsctl read force --every 20ms --count 5"),
     .run = run,
 };

@@ -130,7 +130,8 @@ static double hard_limit(const struct host *host, const char *name)
 
 static bool has_capability(const struct host *host, int capability)
 {
-    return strtoull(read_line(host, "CapEff", "/proc/self/status").text, NULL, 16) >> capability & 1;
+    return strtoull(read_line(host, "CapEff", "/proc/self/status").text, NULL, 16) >> capability &
+           1;
 }
 
 static void check_rights(const struct host *host)
@@ -149,7 +150,8 @@ static void check_rights(const struct host *host)
         ds_find(rights, DS_LEVEL_OK, "%s has SCHED_FIFO and locked memory", who);
         return;
     }
-    ds_find(rights, daemon && host->examination->outlook->bench ? DS_LEVEL_PROBLEM : DS_LEVEL_WARNING,
+    ds_find(rights,
+            daemon && host->examination->outlook->bench ? DS_LEVEL_PROBLEM : DS_LEVEL_WARNING,
             "%s lacks %s%s%s, and so takes no card", who, fifo ? "" : "SCHED_FIFO",
             fifo || locks ? "" : " and ", locks ? "" : "locked memory");
     ds_advise(rights,
@@ -230,8 +232,9 @@ static void check_sleep(const struct host *host)
     } else {
         ds_find(sleep, DS_LEVEL_WARNING, "CPU %d may take %g us to wake from sleep", host->cpu,
                 slowest);
-        ds_advise(sleep, "use the service, whose udev rule lets it hold /dev/cpu_dma_latency, or "
-                         "run 'cpupower idle-set -D %d'",
+        ds_advise(sleep,
+                  "use the service, whose udev rule lets it hold /dev/cpu_dma_latency, or "
+                  "run 'cpupower idle-set -D %d'",
                   SLOW_WAKE_US);
     }
 }
@@ -239,7 +242,8 @@ static void check_sleep(const struct host *host)
 static void check_isolation(const struct host *host)
 {
     struct ds_finding isolation = about(host, "isolation");
-    struct line threads = read_line(host, "", CPUS "/cpu%d/topology/thread_siblings_list", host->cpu);
+    struct line threads =
+        read_line(host, "", CPUS "/cpu%d/topology/thread_siblings_list", host->cpu);
     cpu_set_t core = cpus_in(threads.text);
     int sibling = last_cpu(&core, &host->isolated);
     int spare = last_cpu(&host->isolated, NULL);

@@ -167,7 +167,8 @@ static void check_room(struct ds_finding disk, const char *directory, const stru
     if (room < LITTLE_ROOM) {
         ds_find(disk, room < NO_ROOM ? DS_LEVEL_PROBLEM : DS_LEVEL_WARNING,
                 "%s has only %.0f MB free", directory, room / 1e6);
-        ds_advise(disk, "fetch and remove old runs, or start the daemon with another log.directory");
+        ds_advise(disk,
+                  "fetch and remove old runs, or start the daemon with another log.directory");
     } else {
         ds_find(disk, DS_LEVEL_OK, "%s has %.1f GB free", directory, room / 1e9);
     }

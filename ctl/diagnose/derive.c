@@ -15,9 +15,9 @@
 static bool fetch_bench(struct ds_basis *basis, struct ds_call *call)
 {
     struct ds_problems problems = {0};
-    json_t *answer = ds_client_ask_within(
-        call, DS_PATIENCE_DISK, "hardware",
-        json_pack("{so}", "bench", ds_json_text(basis->bench_name)));
+    json_t *answer =
+        ds_client_ask_within(call, DS_PATIENCE_DISK, "hardware",
+                             json_pack("{so}", "bench", ds_json_text(basis->bench_name)));
 
     if (!answer)
         return false;
@@ -35,8 +35,9 @@ bool ds_basis_open(struct ds_basis *basis, struct ds_call *call, const struct ds
     *basis = (struct ds_basis){test, .same_rig = !named || (own && ds_text_equal(named, own)),
                                .bench_name = named ? named : own, .command = call->command->name};
     if (named && ds_call_has(call, &ds_operand_test))
-        return ds_call_fail(call, DS_EXIT_USAGE, "a FILE is rehearsed on its simulated rig, so "
-                                                 "leave --bench out") != NULL;
+        return ds_call_fail(call, DS_EXIT_USAGE,
+                            "a FILE is rehearsed on its simulated rig, so "
+                            "leave --bench out") != NULL;
     return !basis->bench_name || fetch_bench(basis, call);
 }
 
@@ -176,7 +177,8 @@ void ds_basis_add_output(const struct ds_basis *basis, struct ds_node *tree,
     struct ds_node *entry = ds_node_child(ds_node_child(tree, "outputs"), output->name);
 
     for (size_t i = 0; i < DS_COUNT(kept); i++)
-        copy_child(entry, ds_node_child(ds_node_child(test->tree, "outputs"), output->name), kept[i]);
+        copy_child(entry, ds_node_child(ds_node_child(test->tree, "outputs"), output->name),
+                   kept[i]);
     state_sensor(&test->plan, &test->plan.outputs[index].sensor, entry);
 }
 

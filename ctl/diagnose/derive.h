@@ -25,7 +25,8 @@ const struct ds_channels *ds_basis_outputs(const struct ds_basis *basis);
 int ds_basis_find(struct ds_call *call, const struct ds_channels *channels, const char *name,
                   const char *noun);
 
-/* With the inputs, and the user's trips on them. It has no output but what a simulated rig needs. */
+/* With the inputs, and the user's trips on them. It has no output but what a simulated rig needs.
+ */
 struct ds_node *ds_basis_tree(const struct ds_basis *basis);
 
 /* Adds an output with the user's limits and sensor, and no source. */

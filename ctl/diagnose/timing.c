@@ -82,7 +82,8 @@ static bool wait_for_daemon(struct ds_call *call, double duration, struct ds_tim
     int slices = (int)ceil(duration / SLICE);
 
     for (int i = 0; i < slices && (!is_interrupted() || i == 0); i++) {
-        json_t *result = ds_client_ask(call, "wait", json_pack("{sf}", "duration", duration / slices));
+        json_t *result =
+            ds_client_ask(call, "wait", json_pack("{sf}", "duration", duration / slices));
 
         if (!result)
             return false;

@@ -25,7 +25,8 @@ bool ds_timing_of_daemon(struct ds_call *call, double duration, struct ds_timing
 bool ds_timing_here(struct ds_call *call, const struct ds_test *test, double duration,
                     struct ds_timing *timing);
 
-/* The mean processor time of a tick of the running test, without its card, in ns. NaN if unknown. */
+/* The mean processor time of a tick of the running test, without its card, in ns. NaN if unknown.
+ */
 double ds_timing_of_test(const struct ds_test *test);
 
 #endif

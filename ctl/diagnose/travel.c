@@ -23,7 +23,8 @@ static struct ds_node *describe(const struct ds_travel *travel)
     return tree;
 }
 
-/* Without a fade, an interruption begins the safe action at once, and the output goes no further. */
+/* Without a fade, an interruption begins the safe action at once, and the output goes no further.
+ */
 static void add_motion(const struct ds_travel *travel, struct ds_node *tree)
 {
     const char *name = travel->output->name;
@@ -94,7 +95,8 @@ static bool check_value(const struct ds_travel *travel, const struct ds_limits *
 
 static bool lacks_sensor(const struct ds_travel *travel, const struct ds_node *tree)
 {
-    const struct ds_node *entry = ds_node_child(ds_node_child(tree, "outputs"), travel->output->name);
+    const struct ds_node *entry =
+        ds_node_child(ds_node_child(tree, "outputs"), travel->output->name);
 
     return travel->basis.bench && ds_unit_is_position(travel->output->unit) &&
            !ds_node_child(entry, "sensor");
@@ -128,8 +130,7 @@ bool ds_travel_plan(struct ds_travel *travel, struct ds_error *error)
 
 static bool glance(struct ds_reading *reading, struct ds_stand *stand, struct ds_error *error)
 {
-    return ds_reading_watch(stand, error) &&
-           ds_reading_take(reading, stand, GLANCE, error);
+    return ds_reading_watch(stand, error) && ds_reading_take(reading, stand, GLANCE, error);
 }
 
 /* The enable line is shared, and nothing matches the outputs that the jog leaves alone. */
@@ -215,6 +216,6 @@ bool ds_travel_go(struct ds_travel *travel, struct ds_stand *stand, struct ds_er
         return false;
 
     return halt(travel, stand, error) && move(stand, travel->value - travel->rest, error) &&
-           halt(travel, stand, error) && move(stand, 0, error) &&
-           halt(travel, stand, error) && ds_stand_stop(stand, error);
+           halt(travel, stand, error) && move(stand, 0, error) && halt(travel, stand, error) &&
+           ds_stand_stop(stand, error);
 }

@@ -35,10 +35,9 @@ static json_t *describe_range(const comedi_range *range, int index)
     double parts = range->unit == UNIT_volt ? 1e6 : range->unit == UNIT_mA ? 1e9 : NAN;
     const char *unit = range->unit == UNIT_mA ? "A" : "V";
 
-    return json_pack("{si so so ss}", "index", index, "min",
-                     ds_json_number(round(range->min * 1e6) / parts), "max",
-                     ds_json_number(round(range->max * 1e6) / parts), "unit",
-                     isnan(parts) ? "" : unit);
+    return json_pack(
+        "{si so so ss}", "index", index, "min", ds_json_number(round(range->min * 1e6) / parts),
+        "max", ds_json_number(round(range->max * 1e6) / parts), "unit", isnan(parts) ? "" : unit);
 }
 
 static json_t *describe_ranges(const struct ds_card *card, unsigned subdevice)

@@ -199,10 +199,11 @@ SCENARIO(making_safe_lets_the_brake_grip_before_the_torque_goes)
 SCENARIO(making_safe_does_not_drive_a_position_against_the_brake)
 {
     leave_running();
-    lab_load(NI_CARD "outputs: {x: {channel: 0, range: 10 V, unit: m, scale: 1 mm/V, limit: 10 mm,\n"
-                     "              safe: {value: 0 mm, slew: 100 m/s}}}\n"
-                     "enable: {channel: 0, active: high}\n"
-                     "brake: {channel: 1, released: high, delay: 0 s}\n");
+    lab_load(NI_CARD
+             "outputs: {x: {channel: 0, range: 10 V, unit: m, scale: 1 mm/V, limit: 10 mm,\n"
+             "              safe: {value: 0 mm, slew: 100 m/s}}}\n"
+             "enable: {channel: 0, active: high}\n"
+             "brake: {channel: 1, released: high, delay: 0 s}\n");
     assert_true(ds_comedi_make_safe(lab.bench, &lab.error));
 
     assert_true(when(FAKE_DIO, BRAKE, 0) < when(FAKE_DIO, ENABLE, 0));
