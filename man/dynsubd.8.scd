@@ -6,8 +6,7 @@ dynsubd - real-time control for dynamic substructuring and vibration tests
 
 # SYNOPSIS
 
-*dynsubd* *--config* _FILE_ [*--socket* _PATH_] [*--bench-dir* _DIR_] [*--set* _NAME=VALUE_]...
-[*--wait-for-card*]
+*dynsubd* *--config* _FILE_ [*--socket* _PATH_] [*--bench-dir* _DIR_] [*--set* _NAME=VALUE_]... [*--wait-for-card*]
 
 *dynsubd* *--make-safe* [*--socket* _PATH_]
 
