@@ -1,4 +1,6 @@
+#include <errno.h>
 #include <math.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -154,7 +156,19 @@ static void print_table(const json_t *inputs, bool first)
                     ds_column_width(inputs, "unit", 0));
 }
 
-/* False once the output takes no more. */
+/* False once the output takes no more. A reader that has seen enough is no failure. */
+static bool flush(struct ds_call *call)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return true;
+
+    if (errno != EPIPE)
+        ds_call_fail(call, DS_EXIT_FAILED, "cannot write the output: %s", strerror(errno));
+    __fpurge(stdout);
+    clearerr(stdout);
+    return false;
+}
+
 static bool show(const struct display *display, const struct ds_test *test, bool first)
 {
     const struct ds_reading *reading = &display->reading;
@@ -172,7 +186,7 @@ static bool show(const struct display *display, const struct ds_test *test, bool
     else
         print_table(inputs, first);
     json_decref(line);
-    return fflush(stdout) == 0 && !ferror(stdout);
+    return flush(display->call);
 }
 
 static bool perform(struct ds_stand *stand, struct ds_logbook *book, void *context,

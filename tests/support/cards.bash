@@ -28,14 +28,14 @@ peek() {
 }
 
 # Writes the shipped bench as lab.yaml, for the card ni with its stop lines closed, and the hybrid
-# arm on it as test.yaml.
+# arm on it as test.yaml. The card's force is no specimen's, so the model does not get it.
 fit_shipped_bench() {
     fit_cards
     poke ni outside 6
     sed "s|/dev/comedi0,|$PWD/ni, calibration: none,|" "$CONF/benches/ni-pci-6221.yaml" >lab.yaml
     sed -e 's|^daq:.*|daq: {backend: comedi, bench: lab, enable_delay: 5 ms}|' \
         -e 's|^loop:.*|loop: {rate: 1 kHz, max_late: 1000000, fade_in: 20 ms, fade_out: 20 ms}|' \
-        -e '/^rig:/,$d' "$CONF/arm-hybrid.yaml" >test.yaml
+        -e 's|^      port: y|&\n      gain: 0|' -e '/^rig:/,$d' "$CONF/arm-hybrid.yaml" >test.yaml
 }
 
 # The journal as an array of {card, line or ao, code, time}.

@@ -178,7 +178,7 @@ Max realtime priority     0         90'
 
 @test "read leaves a running test alone, and gives the test back when its reader has gone" {
     start_lab
-    dsctl read --every 10ms | head -1
+    bash -o pipefail -c 'dsctl read --every 10ms | head -1'
     dsctl get model.M
 
     dsctl start
