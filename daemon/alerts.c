@@ -11,6 +11,8 @@ static struct ds_error find_trouble(const struct ds_daemon *daemon, bool *hangs)
     struct ds_error trouble = {""};
 
     *hangs = !ds_pulse_check(&daemon->pulse, &trouble);
+    if (!*hangs && !ds_logging_trouble(&daemon->logging, &trouble))
+        trouble = (struct ds_error){""};
     return trouble;
 }
 

@@ -179,7 +179,7 @@ void ds_daemon_close(struct ds_daemon *daemon)
         ds_loop_pause(daemon->station.loop);
     ds_daemon_catch_up(daemon);
     ds_daemon_poll_watchers(daemon, "shutdown");
-    ds_logging_close(&daemon->logging);
+    ds_logging_close(daemon);
     ds_gate_close(&daemon->gate);
     ds_lease_clear(&daemon->lease);
     ds_server_stop(&daemon->server);

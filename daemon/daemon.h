@@ -35,6 +35,7 @@ struct ds_errand {
     struct ds_errand *next;
     bool timed; /* its tick was still to come */
     bool stops;
+    struct ds_order order;
 };
 
 /* A call that waits on ticks or states. An implementation embeds this as its first member. */

@@ -32,7 +32,7 @@ void ds_daemon_note(struct ds_daemon *daemon, uint64_t tick, const char *event, 
     free(text);
 
     json_object_update(line, details);
-    ds_recorder_event(daemon->logging.recorder, line);
+    ds_logging_note(daemon, line);
 }
 
 /* Takes `details` over. */
@@ -68,7 +68,7 @@ static void take_status(struct ds_daemon *daemon, const struct ds_report *report
     if (began && daemon->station.test->backend->hardware)
         daemon->unsafe = (struct ds_error){""};
     if (status->phase == DS_PHASE_REST)
-        ds_logging_test_ended(daemon);
+        ds_logging_test_ended(daemon, report->tick);
 }
 
 static void answer_errand(struct ds_daemon *daemon, const struct ds_errand *errand,
@@ -106,8 +106,8 @@ static void take_report(struct ds_daemon *daemon, const struct ds_report *report
 {
     struct ds_errand *errand = report->token;
 
-    if (report->status.state == DS_RUNNING && daemon->status.state != DS_RUNNING)
-        ds_logging_test_began(daemon, report->tick);
+    ds_logging_take_report(daemon, report, errand ? &errand->order : NULL,
+                           errand ? errand->call : NULL);
     if (errand && errand->event && !report->refusal)
         ds_daemon_note(daemon, report->tick, errand->event, *errand->by ? errand->by : NULL,
                        errand->details);
@@ -177,7 +177,9 @@ bool ds_daemon_order(struct ds_daemon *daemon, struct ds_order order, struct ds_
     struct ds_errand *kept =
         daemon->errand_count < room_for(order.kind) ? malloc(sizeof *kept) : NULL;
 
+    ds_logging_equip(daemon, &order, errand.details);
     order.token = kept;
+    errand.order = order;
     errand.timed = order.at > ds_daemon_next_tick(daemon);
     errand.stops = ds_order_releases(order.kind);
     errand.next = daemon->errands;
@@ -198,6 +200,7 @@ bool ds_daemon_order(struct ds_daemon *daemon, struct ds_order order, struct ds_
     if (errand.call)
         DS_REFUSE(errand.call, "too many orders are waiting for the loop; try again");
     json_decref(errand.details);
+    free(order.snapshot);
     free(kept);
     return false;
 }

@@ -127,6 +127,7 @@ static void wind_up(struct ds_daemon *daemon)
     if (!ds_daemon_flush(daemon) || daemon->status.phase != DS_PHASE_REST)
         return;
 
+    ds_logging_end_for(daemon, lease->connection);
     if (lease->restore && (daemon->status.holding || ds_gate_is_busy(&daemon->gate)))
         return;
     if (lease->restore)

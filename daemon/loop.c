@@ -9,6 +9,7 @@
 
 #include "base/denormals.h"
 #include "base/queue.h"
+#include "engine/snapshot.h"
 
 #define NS 1000000000
 #define SIMULATED_BACKLOG_NS NS /* beyond this a simulated rig no longer catches up */
@@ -62,6 +63,9 @@ static int64_t next_deadline(const struct ds_loop *loop)
 
 static const char *obey(struct ds_loop *loop, const struct ds_order *order)
 {
+    if (order->snapshot)
+        ds_snapshot_take(loop->engine, order->snapshot);
+
     switch (order->kind) {
     case DS_ORDER_NOTHING:
         break;

@@ -32,7 +32,8 @@ struct ds_order {
     const struct ds_test *test; /* the old one is free once this is reported */
     size_t wave;
     double amplitude, width;
-    uint64_t at; /* it waits for this tick, and later orders wait behind it */
+    void *snapshot; /* gets the engine's state just before the order; or NULL. From malloc. */
+    uint64_t at;    /* it waits for this tick, and later orders wait behind it */
 };
 
 /* Whether such an order ends the waiting of those before it. A kick is then refused. */

@@ -39,20 +39,6 @@ static json_t *describe_realtime(const struct ds_realtime *realtime)
                      realtime->memory_locked, "preempt_rt", realtime->preempt_rt);
 }
 
-static json_t *describe_log(const struct ds_logging *logging)
-{
-    struct ds_recorder_status log;
-
-    ds_recorder_status(logging->recorder, &log);
-
-    const char *error = *logging->refusal.message ? logging->refusal.message : log.error.message;
-
-    return json_pack("{sb so so so so so}", "active", log.active, "path",
-                     ds_json_text(*log.path ? log.path : NULL), "rows", count(log.rows), "dropped",
-                     count(log.dropped), "io", ds_json_text(log.io), "error",
-                     ds_json_text(*error ? error : NULL));
-}
-
 static json_t *describe_warnings(const struct ds_daemon *daemon)
 {
     const struct ds_station *station = &daemon->station;
@@ -72,6 +58,7 @@ static json_t *describe_warnings(const struct ds_daemon *daemon)
                                                     "come late; install linux-image-rt-amd64"));
     if (*station->daq->warning)
         json_array_append_new(warnings, ds_json_text(station->daq->warning));
+    ds_logging_warn(daemon, warnings);
     return warnings;
 }
 
@@ -105,7 +92,7 @@ void ds_method_status(struct ds_daemon *daemon, struct ds_call *call)
         {"delays", ds_describe_delays(test)},
         {"limited_ticks", count(counts->limited_ticks)},
         {"saturated_ticks", count(counts->saturated_ticks)},
-        {"log", describe_log(&daemon->logging)},
+        {"log", ds_logging_describe(&daemon->logging)},
         {"restart", json_incref(daemon->restart)},
         {"claim", ds_claim_describe(&daemon->claim)},
         {"lease", ds_lease_describe(&daemon->lease)},

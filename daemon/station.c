@@ -1,10 +1,7 @@
 #include "daemon/station.h"
 
-#include <math.h>
-
 #include "daemon/no_card.h"
-
-#define MAX_RING_BYTES 512e6
+#include "daemon/record/flight.h"
 
 static bool attach(struct ds_station *station, struct ds_daq *daq, struct ds_error *error)
 {
@@ -60,7 +57,7 @@ bool ds_station_open(struct ds_station *station, struct ds_test *test,
                      struct ds_error *error)
 {
     size_t width = ds_plan_signal_count(&test->plan);
-    double capacity = ceil(test->log.buffer * test->loop.rate) + 1;
+    size_t capacity = ds_flight_ring_rows(test);
 
     if (test->backend->hardware && !ds_realtime_check(realtime, error)) {
         ds_error_prefix(error, "a card needs real time");
@@ -68,8 +65,8 @@ bool ds_station_open(struct ds_station *station, struct ds_test *test,
     }
 
     *station = (struct ds_station){.first = test, .test = test, .first_tick = first_tick};
-    if (capacity * (double)((width + 1) * sizeof(double)) <= MAX_RING_BYTES)
-        station->rows = ds_rows_create((size_t)capacity, width, first_tick);
+    if (capacity)
+        station->rows = ds_rows_create(capacity, width, first_tick);
     if (station->rows)
         return true;
 

@@ -45,6 +45,7 @@ bool ds_daemon_run_station(struct ds_daemon *daemon, struct ds_error *error)
 {
     uint64_t first_tick = ds_daemon_next_tick(daemon);
 
+    ds_logging_take_station(daemon);
     daemon->status = (struct ds_engine_status){.state = daemon->status.state, .settled = true};
     if (daemon->status.state == DS_FAULT)
         ds_daemon_order(daemon, (struct ds_order){.kind = DS_ORDER_ESTOP}, (struct ds_errand){0});

@@ -31,6 +31,7 @@ static void print_start(const struct ds_call *call, const json_t *result)
         printf(" every %lld ticks", decimation);
     printf(" from tick %lld to %s\n", ds_member_whole(result, "tick"),
            ds_member_text(result, "path"));
+    ds_print_warnings(result);
 }
 
 static json_t *run_stop(struct ds_call *call)
@@ -73,7 +74,7 @@ const struct ds_command ds_command_log_start = {
     .summary = "begin to record a run",
     .description = "Begins to record a run: a new folder under log.directory with the samples, the "
                    "configuration and every event. It works in any state.",
-    .result = "Gives tick, path, decimation, and signals, each with name and unit.",
+    .result = "Gives tick, path, decimation, warnings, and signals, each with name and unit.",
     .uses = DS_USES(
         {&ds_option_name, .help = "A name for the run's folder."},
         {&ds_option_signals, .help = "The signals to record, separated by commas; * and ? are "

@@ -139,6 +139,7 @@ static void print_delay(const json_t *delay)
 
 static void print_log(const json_t *log)
 {
+    const json_t *flight = json_object_get(log, "flight");
     const char *path = ds_member_text(log, "path");
 
     if (*path)
@@ -148,8 +149,10 @@ static void print_log(const json_t *log)
                ds_member_whole(log, "dropped"));
     else
         printf(LABEL "off\n", "log");
-    if (*ds_member_text(log, "error"))
-        printf(LABEL "%s\n", "log error", ds_member_text(log, "error"));
+    if (*ds_member_text(flight, "path"))
+        printf(LABEL "%s %s (%lld so far)\n", "fault log",
+               ds_member_flag(flight, "active") ? "recording" : "the last is",
+               ds_member_text(flight, "path"), ds_member_whole(flight, "count"));
 }
 
 /* A line an octave. Bars grow with the logarithm, since the rare slow ticks are what matters. */

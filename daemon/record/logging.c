@@ -1,287 +1,336 @@
 #include "daemon/record/logging.h"
 
+#include <math.h>
+#include <pwd.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "daemon/journal.h"
 #include "daemon/methods.h"
+#include "daemon/record/method_runs.h"
+#include "engine/snapshot.h"
 #include "rpc/json.h"
 #include "setup/describe.h"
 
-struct ds_logged_run {
-    struct ds_logged_run *next;
-    uint64_t number;
-    struct ds_rows *rows;
-    bool owns_rows;
-    bool automatic, opened, ending;
-    struct ds_call *call; /* that waits for it to be opened, or to be closed; or NULL */
-    json_t *result;       /* of that call, so far */
-};
+#define WATCH_USEC 50000
+#define SNAPSHOT_BYTES_A_SECOND 5e9
+#define LEAST_PATIENCE 1.0 /* s */
 
 struct choice {
     const char *name, *signals;
     int decimation;
+    const char *user, *by;
 };
-
-static struct ds_logged_run *active_run(const struct ds_logging *logging)
-{
-    return logging->runs && !logging->runs->ending ? logging->runs : NULL;
-}
 
 bool ds_logging_is_active(const struct ds_logging *logging)
 {
-    return active_run(logging) != NULL;
+    return ds_track_active(&logging->track) != NULL;
 }
 
 bool ds_logging_is_busy(const struct ds_logging *logging)
 {
-    for (const struct ds_logged_run *run = logging->runs; run; run = run->next) {
-        if (!run->opened || run->ending)
-            return true;
-    }
-    return false;
+    return ds_track_is_busy(&logging->track) || ds_track_is_busy(&logging->flight.track);
 }
 
 bool ds_logging_check_closed(const struct ds_logging *logging, struct ds_error *error)
 {
-    return !active_run(logging) ||
+    return !ds_logging_is_active(logging) ||
            DS_FAIL(error,
                    "a run is being recorded, and holds one test; end it with 'dsctl log stop'");
 }
 
 void ds_logging_retire_rows(struct ds_logging *logging, struct ds_rows *rows)
 {
-    /* Runs close in turn, so the newest that reads the ring is the last. */
-    for (struct ds_logged_run *run = logging->runs; run; run = run->next) {
-        if (run->rows == rows) {
-            run->owns_rows = true;
-            return;
-        }
+    if (rows == logging->rows) {
+        ds_flight_tend(&logging->flight, ds_rows_end(rows), true);
+        logging->rows = NULL;
     }
-    ds_rows_destroy(rows);
+
+    bool kept = ds_track_keeps_rows(&logging->track, rows);
+
+    if (!ds_track_keeps_rows(&logging->flight.track, rows) && !kept)
+        ds_rows_destroy(rows);
 }
 
-static void forget(struct ds_logging *logging, struct ds_logged_run *run)
+static json_t *describe_test(const struct ds_daemon *daemon, const struct ds_test *test)
 {
-    struct ds_logged_run **link = &logging->runs;
-
-    while (*link != run)
-        link = &(*link)->next;
-    *link = run->next;
-
-    if (run->owns_rows)
-        ds_logging_retire_rows(logging, run->rows);
-    json_decref(run->result);
-    free(run);
+    return ds_describe_run(test, daemon->station.daq ? daemon->station.daq->card : NULL);
 }
 
-static void answer(struct ds_logged_run *run, const struct ds_recorder_status *status)
+void ds_logging_take_station(struct ds_daemon *daemon)
 {
-    if (!run->call)
-        return;
+    const struct ds_station *station = &daemon->station;
+    const struct ds_log_settings *log = &station->test->log;
+    struct ds_logging *logging = &daemon->logging;
 
-    json_object_set_new(run->result, "path", ds_json_text(status->path));
-    if (*status->error.message)
-        DS_REFUSE(run->call, "%s", status->error.message);
-    else
-        ds_call_answer(run->call, json_incref(run->result));
-    run->call = NULL;
-}
-
-static void take_report(struct ds_logging *logging, struct ds_logged_run *run,
-                        const struct ds_recorder_report *report)
-{
-    const struct ds_recorder_status *status = &report->status;
-
-    if (report->outcome == DS_RECORDER_OPENED) {
-        ds_journal(LOG_INFO, "recording to %s", status->path);
-        run->opened = true;
-        if (run->next)
-            run->next->ending = true;
-        if (!run->ending)
-            answer(run, status);
+    if (logging->rows == station->rows) {
+        ds_logging_note(daemon, ds_describe_event(ds_daemon_next_tick(daemon), "new_engine", NULL));
         return;
     }
 
-    if (*status->error.message)
-        ds_journal(LOG_ERR, "cannot record: %s", status->error.message);
-    else
-        ds_journal(status->dropped ? LOG_WARNING : LOG_INFO,
-                   "recorded %llu rows to %s; %llu dropped", (unsigned long long)status->rows,
-                   status->path, (unsigned long long)status->dropped);
-    if (report->outcome == DS_RECORDER_REFUSED && run->automatic)
-        logging->refusal = status->error;
-
-    json_object_set_new(run->result, "rows", json_integer((json_int_t)status->rows));
-    json_object_set_new(run->result, "dropped", json_integer((json_int_t)status->dropped));
-    answer(run, status);
-    forget(logging, run);
+    logging->rows = station->rows;
+    logging->patience = fmax(log->buffer + log->before_fault, LEAST_PATIENCE);
+    ds_history_begin(&logging->history, ds_daemon_next_tick(daemon),
+                     describe_test(daemon, station->test));
 }
 
-static int on_report(sd_event_source *source, int fd, uint32_t events, void *context)
+static int on_timer(sd_event_source *source, uint64_t due, void *context)
 {
-    struct ds_logging *logging = context;
-    struct ds_recorder_report report;
+    struct ds_daemon *daemon = context;
+    uint64_t tick = ds_daemon_next_tick(daemon);
 
-    (void)source;
-    (void)fd;
-    (void)events;
-    while (ds_recorder_take_report(logging->recorder, &report)) {
-        struct ds_logged_run *run = logging->runs;
-
-        while (run && run->number != report.run)
-            run = run->next;
-        if (run)
-            take_report(logging, run, &report);
-    }
-    return 0;
+    /* The events before that tick come first: a fault among them prolongs the flight's run. */
+    (void)due;
+    ds_daemon_catch_up(daemon);
+    ds_flight_tend(&daemon->logging.flight, tick, false);
+    ds_history_forget_before(&daemon->logging.history, ds_rows_begin(daemon->station.rows));
+    ds_health_watch(daemon);
+    return sd_event_source_set_time_relative(source, WATCH_USEC);
 }
 
 bool ds_logging_open(struct ds_daemon *daemon, struct ds_error *error)
 {
     struct ds_logging *logging = &daemon->logging;
+    const struct passwd *user = getpwuid(geteuid());
 
-    logging->recorder = ds_recorder_create(error);
-    return logging->recorder &&
-           (sd_event_add_io(daemon->event, &logging->source, ds_recorder_fd(logging->recorder),
-                            EPOLLIN, on_report, logging) >= 0 ||
-            DS_FAIL(error, "cannot watch the recorder"));
+    ds_text_copy(logging->user, sizeof logging->user, user ? user->pw_name : "dynsub");
+    logging->patience = LEAST_PATIENCE;
+    if (sd_event_add_time_relative(daemon->event, &logging->timer, CLOCK_MONOTONIC, WATCH_USEC, 1,
+                                   on_timer, daemon) < 0 ||
+        sd_event_source_set_enabled(logging->timer, SD_EVENT_ON) < 0)
+        return DS_FAIL(error, "cannot watch the disk");
+
+    return ds_track_open(&logging->track, daemon, "the run", error) &&
+           ds_track_open(&logging->flight.track, daemon, "the fault", error) &&
+           ds_runs_open(daemon, error);
 }
 
-void ds_logging_close(struct ds_logging *logging)
+void ds_logging_close(struct ds_daemon *daemon)
 {
-    logging->source = sd_event_source_disable_unref(logging->source);
-    if (logging->recorder)
-        ds_recorder_destroy(logging->recorder);
-    logging->recorder = NULL;
+    struct ds_logging *logging = &daemon->logging;
 
-    while (logging->runs) {
-        if (logging->runs->call)
-            DS_REFUSE(logging->runs->call, "the daemon is shutting down");
-        forget(logging, logging->runs);
-    }
+    logging->timer = sd_event_source_disable_unref(logging->timer);
+    if (logging->rows)
+        ds_flight_tend(&logging->flight, ds_rows_end(logging->rows), true);
+
+    bool ended = ds_track_close(&logging->track);
+
+    if (!ds_track_close(&logging->flight.track) || !ended)
+        daemon->station.rows = NULL;
+    ds_runs_close(daemon);
+    ds_history_clear(&logging->history);
+    free(logging->snapshot);
+}
+
+void ds_logging_note(struct ds_daemon *daemon, json_t *event)
+{
+    struct ds_logging *logging = &daemon->logging;
+    uint64_t tick = (uint64_t)json_integer_value(json_object_get(event, "tick"));
+
+    if (!event)
+        return;
+
+    if (logging->track.runs)
+        ds_recorder_event(logging->track.recorder, json_deep_copy(event));
+    ds_flight_note(daemon, tick, event);
+    ds_history_note(&logging->history, tick, event);
 }
 
 static struct ds_logged_run *begin_run(struct ds_daemon *daemon, struct choice choice,
                                        uint64_t tick, struct ds_error *error)
 {
-    const struct ds_test *test = daemon->station.test;
+    const struct ds_plan *plan = &daemon->station.test->plan;
     struct ds_logging *logging = &daemon->logging;
-    struct ds_sampler *sampler =
-        ds_sampler_create(test->plan.signals, ds_plan_signal_count(&test->plan), choice.signals,
-                          choice.decimation, error);
+    struct ds_recorder_task task = {
+        .place.name = choice.name,
+        .first_tick = tick,
+        .sampler = ds_sampler_create(plan->signals, ds_plan_signal_count(plan), choice.signals,
+                                     choice.decimation, error),
+        .about = json_deep_copy(logging->history.newest),
+        .snapshot = logging->snapshot,
+        .snapshot_size = ds_snapshot_size(plan),
+    };
+    json_t *signals = task.sampler ? ds_describe_signals(ds_sampler_signals(task.sampler),
+                                                         ds_sampler_width(task.sampler))
+                                   : NULL;
 
-    if (!sampler)
-        return NULL;
+    logging->snapshot = NULL;
+    json_object_set_new(task.about, "by", ds_json_text(choice.by));
 
-    struct ds_logged_run *run = calloc(1, sizeof *run);
-
-    if (!run) {
-        ds_sampler_destroy(sampler);
-        ds_error_set(error, "out of memory");
-        return NULL;
-    }
-
-    struct ds_recording recording = {test->log.directory,
-                                     choice.name,
-                                     test->loop.rate,
-                                     daemon->station.rows,
-                                     tick,
-                                     sampler,
-                                     ds_describe_run(test, daemon->station.daq->card)};
-
-    *run = (struct ds_logged_run){.next = logging->runs, .rows = daemon->station.rows};
-    run->result =
-        json_pack("{sI so si}", "tick", (json_int_t)tick, "signals",
-                  ds_describe_signals(ds_sampler_signals(sampler), ds_sampler_width(sampler)),
-                  "decimation", choice.decimation);
-    run->number = ds_recorder_begin(logging->recorder, &recording);
-    logging->runs = run;
-    logging->refusal = (struct ds_error){""};
-    if (run->number)
-        return run;
-
-    forget(logging, run);
-    ds_error_set(error, "out of memory");
-    return NULL;
-}
-
-static void end_run(struct ds_daemon *daemon, struct ds_logged_run *run)
-{
-    uint64_t tick = ds_daemon_next_tick(daemon);
-
-    json_decref(run->result);
-    run->result = json_pack("{sI}", "tick", (json_int_t)tick);
-    run->ending = true;
-    ds_recorder_end(daemon->logging.recorder, tick);
-}
-
-void ds_logging_test_began(struct ds_daemon *daemon, uint64_t tick)
-{
-    const struct ds_log_settings *log = &daemon->station.test->log;
-
-    if (!log->automatic || active_run(&daemon->logging))
-        return;
-
-    struct ds_logged_run *run =
-        begin_run(daemon, (struct choice){NULL, log->signals, log->decimation}, tick,
-                  &daemon->logging.refusal);
+    struct ds_logged_run *run = ds_track_begin(&logging->track, task, choice.user, error);
 
     if (run)
-        run->automatic = true;
+        run->result = json_pack("{sI sO si s[]}", "tick", (json_int_t)tick, "signals", signals,
+                                "decimation", choice.decimation, "warnings");
+    if (run && !task.snapshot && choice.decimation == 1)
+        json_array_append_new(json_object_get(run->result, "warnings"),
+                              json_string("this run cannot be replayed, since copying the delay "
+                                          "lines would make a tick late; begin it before the "
+                                          "test, or shorten max_delay"));
+    json_decref(signals);
+    return run;
 }
 
-void ds_logging_test_ended(struct ds_daemon *daemon)
+/* Beginning a run must not make a card's loop late while it drives the rig. */
+static bool has_time_for_snapshot(const struct ds_daemon *daemon)
 {
-    struct ds_logged_run *run = active_run(&daemon->logging);
+    const struct ds_test *test = daemon->station.test;
 
-    if (run && run->automatic)
-        end_run(daemon, run);
+    return !test->backend->hardware ||
+           (daemon->status.phase == DS_PHASE_REST && !daemon->status.holding &&
+            !daemon->errand_count) ||
+           (double)ds_snapshot_size(&test->plan) / SNAPSHOT_BYTES_A_SECOND < test->plan.period / 2;
+}
+
+/* NULL for a run that cannot be replayed, and when out of memory. */
+static void *room_for_snapshot(const struct ds_daemon *daemon, int decimation)
+{
+    return decimation == 1 && has_time_for_snapshot(daemon)
+               ? calloc(1, ds_snapshot_size(&daemon->station.test->plan))
+               : NULL;
+}
+
+void ds_logging_equip(struct ds_daemon *daemon, struct ds_order *order, json_t *details)
+{
+    const struct ds_log_settings *log = &daemon->station.test->log;
+    struct ds_error shortage;
+
+    if (order->kind != DS_ORDER_START || !log->automatic)
+        return;
+
+    order->snapshot = room_for_snapshot(daemon, log->decimation);
+    if (!ds_health_check_present_room(daemon, &shortage))
+        json_array_append_new(json_object_get(details, "warnings"), ds_json_text(shortage.message));
+}
+
+static void begin_automatic_run(struct ds_daemon *daemon, uint64_t tick, const struct ds_call *call)
+{
+    const struct ds_log_settings *log = &daemon->station.test->log;
+    struct ds_logging *logging = &daemon->logging;
+    struct choice choice = {NULL, log->signals, log->decimation, logging->user,
+                            call ? call->by : NULL};
+    struct ds_error error;
+
+    if (log->automatic && !ds_logging_is_active(logging) &&
+        !begin_run(daemon, choice, tick, &error))
+        ds_track_refuse(&logging->track, &error);
+}
+
+void ds_logging_take_report(struct ds_daemon *daemon, const struct ds_report *report,
+                            const struct ds_order *order, const struct ds_call *call)
+{
+    struct ds_logging *logging = &daemon->logging;
+    bool starts = report->status.state == DS_RUNNING && daemon->status.state != DS_RUNNING;
+
+    free(logging->snapshot);
+    logging->snapshot = order ? order->snapshot : NULL;
+    if (call && (starts || !logging->user_known || ds_text_equal(call->method, "load"))) {
+        ds_text_copy(logging->user, sizeof logging->user, call->peer->user);
+        logging->user_known = true;
+    }
+    if (order && order->kind == DS_ORDER_RETUNE && !report->refusal)
+        ds_history_change(&logging->history, report->tick, describe_test(daemon, order->test));
+    if (starts)
+        begin_automatic_run(daemon, report->tick, call);
+}
+
+static void end_for(struct ds_track *track, uint64_t connection, uint64_t end_tick)
+{
+    struct ds_logged_run *run = ds_track_active(track);
+
+    if (!run || run->connection != connection)
+        return;
+
+    if (run->call)
+        DS_REFUSE(run->call, "the run was ended before the disk had opened it");
+    run->call = NULL;
+    ds_track_end(track, end_tick);
+}
+
+void ds_logging_end_for(struct ds_daemon *daemon, uint64_t connection)
+{
+    end_for(&daemon->logging.track, connection, ds_daemon_next_tick(daemon));
+}
+
+void ds_logging_test_ended(struct ds_daemon *daemon, uint64_t tick)
+{
+    end_for(&daemon->logging.track, 0, tick + 1);
+}
+
+static bool check_may_begin(const struct ds_daemon *daemon, const struct ds_call *call,
+                            struct ds_error *error)
+{
+    const struct ds_logged_run *open = ds_track_active(&daemon->logging.track);
+
+    if (open && open->call)
+        return DS_FAIL(error, "another run is just being opened; try again");
+    return !open || !open->connection || json_is_true(json_object_get(call->params, "next")) ||
+           DS_FAIL(error, "a run is being recorded already; end it with 'dsctl log stop', or go on "
+                          "into a new one with 'dsctl log start --next'");
+}
+
+/* The loop has named the run's first tick, and taken its snapshot there. */
+static void begin_asked_run(struct ds_daemon *daemon, struct ds_call *call, json_t *result)
+{
+    const struct ds_log_settings *log = &daemon->station.test->log;
+    uint64_t tick = (uint64_t)json_integer_value(json_object_get(result, "tick"));
+    struct ds_argument signals = ds_argument(call, "signals");
+    struct choice choice = {json_string_value(json_object_get(call->params, "name")),
+                            *signals.text ? signals.text : log->signals,
+                            ds_argument_decimation(call, log->decimation), call->peer->user,
+                            call->by};
+    struct ds_error error;
+    struct ds_logged_run *run =
+        check_may_begin(daemon, call, &error) ? begin_run(daemon, choice, tick, &error) : NULL;
+
+    json_decref(result);
+    if (!run) {
+        DS_REFUSE(call, "%s", error.message);
+        return;
+    }
+    ds_journal(LOG_INFO, "tick %llu: log.start by %s", (unsigned long long)tick, call->by);
+    run->connection = call->peer->connection;
+    run->call = call;
 }
 
 void ds_method_log_start(struct ds_daemon *daemon, struct ds_call *call)
 {
+    int decimation = ds_argument_decimation(call, daemon->station.test->log.decimation);
+    struct ds_order order = {DS_ORDER_NOTHING, .snapshot = room_for_snapshot(daemon, decimation)};
+
+    ds_daemon_order(daemon, order, (struct ds_errand){call, .answer = begin_asked_run});
+}
+
+/* The loop has named the tick, so every event before it is in the run. */
+static void end_asked_run(struct ds_daemon *daemon, struct ds_call *call, json_t *result)
+{
+    uint64_t tick = (uint64_t)json_integer_value(json_object_get(result, "tick"));
+    struct ds_track *track = &daemon->logging.track;
+    struct ds_logged_run *run = ds_track_active(track);
     struct ds_error error;
 
-    /* The run's configuration must be the one in force at its first row. */
-    ds_daemon_flush(daemon);
+    json_decref(result);
+    if (!run) {
+        bool failed = ds_logging_trouble(&daemon->logging, &error);
 
-    const struct ds_log_settings *log = &daemon->station.test->log;
-    struct ds_logged_run *open = active_run(&daemon->logging);
-    struct ds_argument signals = ds_argument(call, "signals");
-    struct choice choice = {json_string_value(json_object_get(call->params, "name")),
-                            *signals.text ? signals.text : log->signals,
-                            ds_argument_decimation(call, log->decimation)};
-
-    if (open && open->call) {
-        DS_REFUSE(call, "another run is just being opened; try again");
-        return;
-    }
-    if (open && !open->automatic && !json_is_true(json_object_get(call->params, "next"))) {
-        DS_REFUSE(call, "a run is being recorded already; end it with 'dsctl log stop', or go on "
-                        "into a new one with 'dsctl log start --next'");
-        return;
-    }
-
-    struct ds_logged_run *run = begin_run(daemon, choice, ds_daemon_next_tick(daemon), &error);
-
-    if (run)
+        DS_REFUSE(call, "no run is being recorded%s%s", failed ? ": " : "",
+                  failed ? error.message : "");
+    } else if (ds_track_is_hung(track)) {
+        ds_journal(LOG_INFO, "tick %llu: log.stop by %s", (unsigned long long)tick, call->by);
+        end_for(track, run->connection, tick);
+        ds_health_describe_hang(daemon, &error);
+        DS_REFUSE(call, "the run has ended, but is not saved yet: %s", error.message);
+    } else if (run->call) {
+        DS_REFUSE(call, "the run is just being opened; try again");
+    } else {
+        ds_journal(LOG_INFO, "tick %llu: log.stop by %s", (unsigned long long)tick, call->by);
+        ds_track_end(track, tick);
         run->call = call;
-    else
-        DS_REFUSE(call, "%s", error.message);
+    }
 }
 
 void ds_method_log_stop(struct ds_daemon *daemon, struct ds_call *call)
 {
-    ds_daemon_flush(daemon);
-
-    struct ds_logged_run *run = active_run(&daemon->logging);
-
-    if (!run) {
-        DS_REFUSE(call, "no run is being recorded");
-    } else if (run->call) {
-        DS_REFUSE(call, "the run is just being opened; try again");
-    } else {
-        end_run(daemon, run);
-        run->call = call;
-    }
+    ds_daemon_order(daemon, (struct ds_order){.kind = DS_ORDER_NOTHING},
+                    (struct ds_errand){call, .answer = end_asked_run});
 }

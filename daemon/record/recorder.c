@@ -6,18 +6,17 @@
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/queue.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "daemon/record/stall.h"
 #include "daemon/thread.h"
 #include "record/disk.h"
-#include "record/folder.h"
 #include "record/follower.h"
 
-enum {
-    STACK_SIZE = 256 * 1024, /* the daemon's memory is locked, and the default is 8 MiB */
-    POLL_NS = 20 * 1000 * 1000,
-};
+#define STACK_SIZE                                                                                 \
+    ((size_t)256 * 1024) /* the daemon's memory is locked, and the default is 8 MiB */
+#define POLL 0.02        /* s */
+#define MAX_EVENT_BYTES ((size_t)4 * 1024 * 1024) /* of those that wait, as text */
 
 struct report {
     STAILQ_ENTRY(report) link;
@@ -26,11 +25,8 @@ struct report {
 
 /* A run has its reports from the start, so that none is lost for want of memory. */
 struct run {
-    uint64_t number;
-    char *directory;
-    char *name;
-    double rate;
-    json_t *about;
+    struct ds_recorder_task task;
+    char *directory, *user, *name; /* of its place */
     struct ds_follower follower;
     struct ds_recorder_status status;
     struct report *first_report;
@@ -53,24 +49,35 @@ struct ds_recorder {
     const char *io;
     uint64_t runs;
     struct order *end_order; /* set aside by a begin, so that an end cannot fail */
+    uint64_t end_tick;       /* of the last run, as ordered */
 
     /* The recorder thread's. */
     struct run *open;
+    struct ds_stall stall;
 
     /* Shared. The lock is never held across a call to the disk. */
     pthread_mutex_t lock;
     pthread_cond_t wake;
     STAILQ_HEAD(, order) orders;
     STAILQ_HEAD(, report) reports;
+    size_t event_bytes; /* among the orders */
     struct ds_recorder_status status;
+    struct ds_follower progress; /* of that run */
     bool quitting;
 };
 
+void ds_recorder_task_release(const struct ds_recorder_task *task)
+{
+    ds_sampler_destroy(task->sampler);
+    json_decref(task->about);
+    free(task->snapshot);
+}
+
 static void destroy_run(struct run *run)
 {
-    ds_sampler_destroy(run->follower.sampler);
-    json_decref(run->about);
+    ds_recorder_task_release(&run->task);
     free(run->directory);
+    free(run->user);
     free(run->name);
     free(run->first_report);
     free(run->last_report);
@@ -81,6 +88,7 @@ static void publish_status(struct ds_recorder *recorder, const struct run *run)
 {
     pthread_mutex_lock(&recorder->lock);
     recorder->status = run->status;
+    recorder->progress = run->follower;
     pthread_mutex_unlock(&recorder->lock);
 }
 
@@ -91,7 +99,7 @@ static void send_report(struct ds_recorder *recorder, struct run *run,
     struct report *report = *kept;
 
     *kept = NULL;
-    report->content = (struct ds_recorder_report){outcome, run->number, run->status};
+    report->content = (struct ds_recorder_report){outcome, run->status};
 
     pthread_mutex_lock(&recorder->lock);
     STAILQ_INSERT_TAIL(&recorder->reports, report, link);
@@ -102,8 +110,39 @@ static void send_report(struct ds_recorder *recorder, struct run *run,
 static void count_rows(struct run *run)
 {
     run->status.rows = ds_run_writer_rows(run->follower.writer);
-    run->status.dropped = run->follower.dropped;
+    run->status.dropped = run->follower.dropped + ds_run_writer_lost(run->follower.writer);
     run->status.io = ds_run_writer_io(run->follower.writer);
+}
+
+static bool is_behind(const struct run *run, uint64_t end_tick)
+{
+    return run->follower.place < end_tick && run->follower.place < ds_rows_end(run->task.rows);
+}
+
+static bool take_stride(struct ds_recorder *recorder, struct run *run, uint64_t end_tick)
+{
+    if (!ds_follower_catch_up(&run->follower, end_tick, &run->status.error))
+        return false;
+
+    count_rows(run);
+    publish_status(recorder, run);
+    ds_stall_note(&recorder->stall, ds_run_writer_lag(run->follower.writer));
+    return true;
+}
+
+static void finish(struct ds_recorder *recorder, struct run *run, uint64_t end_tick)
+{
+    uint64_t published = ds_rows_end(run->task.rows);
+    uint64_t end = end_tick < published ? end_tick : published;
+
+    while (is_behind(run, end) && take_stride(recorder, run, end))
+        continue;
+    if (ds_follower_end(&run->follower, end, &run->status.error))
+        ds_run_writer_sync(run->follower.writer, &run->status.error);
+    count_rows(run);
+    ds_stall_note(&recorder->stall, 0);
+    ds_run_writer_close(run->follower.writer, run->follower.dropped, &run->status.error);
+    run->status.active = false;
 }
 
 /* `next` is the run that takes over, or NULL. */
@@ -112,13 +151,8 @@ static void close_run(struct ds_recorder *recorder, uint64_t end_tick, struct ru
     struct run *run = recorder->open;
 
     recorder->open = next;
-    if (run) {
-        if (ds_follower_end(&run->follower, end_tick, &run->status.error))
-            ds_run_writer_sync(run->follower.writer, &run->status.error);
-        count_rows(run);
-        ds_run_writer_close(run->follower.writer, run->status.dropped, &run->status.error);
-        run->status.active = false;
-    }
+    if (run)
+        finish(recorder, run, end_tick);
     if (next || run)
         publish_status(recorder, next ? next : run);
     if (run) {
@@ -134,24 +168,26 @@ static void close_at_newest_row(struct ds_recorder *recorder)
 
 static bool create_writer(struct run *run)
 {
+    const struct ds_recorder_task *task = &run->task;
     struct ds_path folder;
+    struct ds_error ignored;
     struct ds_run_description description = {
-        .rate = run->rate,
-        .decimation = ds_sampler_decimation(run->follower.sampler),
-        .signals = ds_sampler_signals(run->follower.sampler),
-        .signal_count = ds_sampler_width(run->follower.sampler),
-        .about = run->about,
+        .rate = task->rate,
+        .decimation = ds_sampler_decimation(task->sampler),
+        .signals = ds_sampler_signals(task->sampler),
+        .signal_count = ds_sampler_width(task->sampler),
+        .about = task->about,
     };
 
-    if (!ds_run_folder_claim(run->directory, run->name, &folder, &run->status.error))
+    run->follower.writer = ds_store_create(task->place, &description, &folder, &run->status.error);
+    if (!run->follower.writer)
         return false;
 
-    run->follower.writer = ds_run_writer_create(folder.text, &description, &run->status.error);
-    if (!run->follower.writer) {
-        rmdir(folder.text);
-        return false;
-    }
+    /* The rows are worth having without it, and a failing disk will show in them. */
+    if (task->snapshot)
+        ds_run_writer_snapshot(run->follower.writer, task->snapshot, task->snapshot_size, &ignored);
     ds_text_copy(run->status.path, sizeof run->status.path, folder.text);
+    run->status.room = ds_store_room(folder.text);
     run->status.active = true;
     count_rows(run);
     return true;
@@ -172,6 +208,7 @@ static void carry_out(struct ds_recorder *recorder, struct order *order)
 {
     struct run *open = recorder->open;
 
+    ds_stall_note(&recorder->stall, open ? ds_run_writer_lag(open->follower.writer) : 0);
     if (order->run)
         open_run(recorder, order->run);
     else if (!order->event)
@@ -183,48 +220,46 @@ static void carry_out(struct ds_recorder *recorder, struct order *order)
     free(order);
 }
 
-static void catch_up(struct ds_recorder *recorder)
+/* The loop cannot signal that it has published rows, so an open run is polled. */
+static void await_work(struct ds_recorder *recorder, bool caught_up)
+{
+    if (!recorder->open) {
+        ds_stall_clear(&recorder->stall);
+        pthread_cond_wait(&recorder->wake, &recorder->lock);
+    } else if (caught_up) {
+        ds_doze(&recorder->wake, &recorder->lock, POLL);
+    }
+}
+
+/* Gives whether it got as far as the rows had come. */
+static bool catch_up(struct ds_recorder *recorder)
 {
     struct run *run = recorder->open;
 
     if (!run)
-        return;
+        return true;
 
-    if (ds_follower_catch_up(&run->follower, UINT64_MAX, &run->status.error)) {
-        count_rows(run);
-        publish_status(recorder, run);
-    } else {
-        close_at_newest_row(recorder);
-    }
-}
+    uint64_t published = ds_rows_end(run->task.rows);
 
-/* The loop cannot signal that it has published rows, so an open run is polled. */
-static void await_work(struct ds_recorder *recorder)
-{
-    struct timespec until;
+    if (take_stride(recorder, run, published))
+        return !is_behind(run, published);
 
-    if (!recorder->open) {
-        pthread_cond_wait(&recorder->wake, &recorder->lock);
-        return;
-    }
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_nsec += POLL_NS;
-    until.tv_sec += until.tv_nsec / 1000000000;
-    until.tv_nsec %= 1000000000;
-    pthread_cond_clockwait(&recorder->wake, &recorder->lock, CLOCK_MONOTONIC, &until);
+    close_at_newest_row(recorder);
+    return true;
 }
 
 /* Takes all the orders that wait, as a chain. False if it is time to quit after them. */
-static bool take_orders(struct ds_recorder *recorder, struct order **first)
+static bool take_orders(struct ds_recorder *recorder, bool caught_up, struct order **first)
 {
     pthread_mutex_lock(&recorder->lock);
     if (STAILQ_EMPTY(&recorder->orders) && !recorder->quitting)
-        await_work(recorder);
+        await_work(recorder, caught_up);
 
     bool quitting = recorder->quitting;
 
     *first = STAILQ_FIRST(&recorder->orders);
     STAILQ_INIT(&recorder->orders);
+    recorder->event_bytes = 0;
     pthread_mutex_unlock(&recorder->lock);
     return !quitting;
 }
@@ -234,17 +269,17 @@ static void *record(void *argument)
     struct ds_recorder *recorder = argument;
 
     pthread_setname_np(pthread_self(), "ds-recorder");
-    for (bool going = true; going;) {
+    for (bool going = true, caught_up = true; going;) {
         struct order *order;
 
-        going = take_orders(recorder, &order);
+        going = take_orders(recorder, caught_up, &order);
         while (order) {
             struct order *next = STAILQ_NEXT(order, link);
 
             carry_out(recorder, order);
             order = next;
         }
-        catch_up(recorder);
+        caught_up = catch_up(recorder);
     }
     close_at_newest_row(recorder);
     return NULL;
@@ -288,22 +323,24 @@ struct ds_recorder *ds_recorder_create(struct ds_error *error)
     return NULL;
 }
 
-void ds_recorder_destroy(struct ds_recorder *recorder)
+bool ds_recorder_destroy(struct ds_recorder *recorder, double patience)
 {
     struct ds_recorder_report unread;
 
     if (!recorder)
-        return;
+        return true;
 
     pthread_mutex_lock(&recorder->lock);
     recorder->quitting = true;
     pthread_cond_signal(&recorder->wake);
     pthread_mutex_unlock(&recorder->lock);
-    pthread_join(recorder->thread, NULL);
+    if (!ds_stall_join(&recorder->stall, recorder->thread, patience))
+        return false;
 
     while (ds_recorder_take_report(recorder, &unread))
         continue;
     release(recorder);
+    return true;
 }
 
 int ds_recorder_fd(const struct ds_recorder *recorder)
@@ -338,35 +375,42 @@ static void place_order(struct ds_recorder *recorder, struct order *order)
     pthread_mutex_unlock(&recorder->lock);
 }
 
-/* Takes over the sampler and `about`, also when out of memory. */
-static struct run *create_run(const struct ds_recording *recording)
+/* Gives whether it could. */
+static bool copy_text(const char **text, char **copy)
+{
+    bool wanted = *text != NULL;
+
+    *copy = wanted ? strdup(*text) : NULL;
+    *text = *copy;
+    return *copy || !wanted;
+}
+
+/* Takes the task's parts over, also when out of memory. */
+static struct run *create_run(const struct ds_recorder_task *task)
 {
     struct run *run = calloc(1, sizeof *run);
 
     if (!run) {
-        ds_sampler_destroy(recording->sampler);
-        json_decref(recording->about);
+        ds_recorder_task_release(task);
         return NULL;
     }
-    run->rate = recording->rate;
-    run->about = recording->about;
-    run->follower.ring = recording->rows;
-    run->follower.place = recording->first_tick;
-    run->follower.sampler = recording->sampler;
-    run->directory = strdup(recording->directory);
-    run->name = recording->name ? strdup(recording->name) : NULL;
+    run->task = *task;
+    run->follower = (struct ds_follower){
+        .ring = task->rows, .place = task->first_tick, .sampler = task->sampler};
     run->first_report = malloc(sizeof *run->first_report);
     run->last_report = malloc(sizeof *run->last_report);
-    if (run->directory && (run->name || !recording->name) && run->first_report && run->last_report)
+    if (copy_text(&run->task.place.directory, &run->directory) &&
+        copy_text(&run->task.place.user, &run->user) &&
+        copy_text(&run->task.place.name, &run->name) && run->first_report && run->last_report)
         return run;
 
     destroy_run(run);
     return NULL;
 }
 
-uint64_t ds_recorder_begin(struct ds_recorder *recorder, const struct ds_recording *recording)
+uint64_t ds_recorder_begin(struct ds_recorder *recorder, const struct ds_recorder_task *task)
 {
-    struct run *run = create_run(recording);
+    struct run *run = create_run(task);
     struct order *order = calloc(1, sizeof *order);
 
     if (!recorder->end_order)
@@ -378,7 +422,8 @@ uint64_t ds_recorder_begin(struct ds_recorder *recorder, const struct ds_recordi
         return 0;
     }
     run->status.io = recorder->io;
-    run->number = ++recorder->runs;
+    run->status.run = ++recorder->runs;
+    recorder->end_tick = UINT64_MAX;
     order->run = run;
     place_order(recorder, order);
     return recorder->runs;
@@ -389,20 +434,44 @@ void ds_recorder_end(struct ds_recorder *recorder, uint64_t end_tick)
     if (!recorder->end_order)
         return;
 
-    recorder->end_order->end_tick = end_tick;
+    recorder->end_tick = recorder->end_order->end_tick = end_tick;
     place_order(recorder, recorder->end_order);
     recorder->end_order = NULL;
 }
 
+/* Gives the event, or what stands for it if there is no room: an overflow, and then NULL. */
+static json_t *admit(struct ds_recorder *recorder, json_t *event)
+{
+    size_t bytes = json_dumpb(event, NULL, 0, 0);
+
+    pthread_mutex_lock(&recorder->lock);
+
+    size_t before = recorder->event_bytes;
+
+    recorder->event_bytes += bytes;
+    pthread_mutex_unlock(&recorder->lock);
+    if (before + bytes <= MAX_EVENT_BYTES)
+        return event;
+
+    json_t *overflow = before > MAX_EVENT_BYTES
+                           ? NULL
+                           : json_pack("{sO ss ss}", "tick", json_object_get(event, "tick"),
+                                       "event", "overflow", "by", "recorder");
+
+    json_decref(event);
+    return overflow;
+}
+
 void ds_recorder_event(struct ds_recorder *recorder, json_t *event)
 {
-    struct order *order = event ? calloc(1, sizeof *order) : NULL;
+    json_t *admitted = event ? admit(recorder, event) : NULL;
+    struct order *order = admitted ? calloc(1, sizeof *order) : NULL;
 
     if (!order) {
-        json_decref(event);
+        json_decref(admitted);
         return;
     }
-    order->event = event;
+    order->event = admitted;
     place_order(recorder, order);
 }
 
@@ -410,5 +479,18 @@ void ds_recorder_status(struct ds_recorder *recorder, struct ds_recorder_status 
 {
     pthread_mutex_lock(&recorder->lock);
     *status = recorder->status;
+
+    struct ds_follower progress = recorder->progress;
+
     pthread_mutex_unlock(&recorder->lock);
+
+    uint64_t gone = status->active ? ds_rows_begin(progress.ring) : 0;
+
+    gone = gone < recorder->end_tick ? gone : recorder->end_tick;
+    status->dropped += gone > progress.place ? gone - progress.place : 0;
+}
+
+double ds_recorder_stall(const struct ds_recorder *recorder)
+{
+    return ds_stall_age(&recorder->stall);
 }

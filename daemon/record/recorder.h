@@ -12,16 +12,23 @@
 #include "base/error.h"
 #include "base/rows.h"
 #include "record/sampler.h"
+#include "record/store.h"
 
-struct ds_recording {
-    const char *directory; /* copied */
-    const char *name;      /* copied. A name that is taken is refused; NULL for one by the time. */
-    double rate;           /* Hz */
-    const struct ds_rows *rows; /* borrowed until the run's CLOSED or REFUSED report */
+struct ds_recorder_task {
+    struct ds_store_place place; /* copied; the prefix must be static */
+    double rate;                 /* Hz */
+    const struct ds_rows *rows;  /* borrowed until the run's CLOSED or REFUSED report */
     uint64_t first_tick;
-    struct ds_sampler *sampler; /* taken over */
-    json_t *about;              /* taken over; goes into run.json */
+
+    /* Taken over. */
+    struct ds_sampler *sampler;
+    json_t *about;  /* goes into run.json */
+    void *snapshot; /* of the engine as the first tick began; or NULL */
+    size_t snapshot_size;
 };
+
+/* Frees the parts that a recorder would take over. */
+void ds_recorder_task_release(const struct ds_recorder_task *task);
 
 enum ds_recorder_outcome {
     DS_RECORDER_OPENED, /* a begin gives this or the next */
@@ -30,26 +37,30 @@ enum ds_recorder_outcome {
 };
 
 struct ds_recorder_status {
+    uint64_t run; /* the present or the last, as ds_recorder_begin numbered it; or 0 */
     bool active;
-    char path[PATH_MAX]; /* absolute, of the present or the last run; empty if there was none */
+    char path[PATH_MAX]; /* absolute; empty if there was no run */
     uint64_t rows;
-    uint64_t dropped;      /* ticks that were lost because the ring was overrun */
+    uint64_t dropped;      /* ticks that were lost, to an overrun ring or a failing disk */
+    double room;           /* bytes that were free as it began; NaN if unknown */
     const char *io;        /* "io_uring" or "pwrite" */
     struct ds_error error; /* why that run ended early; or empty */
 };
 
 struct ds_recorder_report {
     enum ds_recorder_outcome outcome;
-    uint64_t run;                     /* as ds_recorder_begin numbered it */
-    struct ds_recorder_status status; /* of that run; its error says why it was refused */
+    struct ds_recorder_status status; /* of the run; its error says why it was refused */
 };
 
 struct ds_recorder;
 
 struct ds_recorder *ds_recorder_create(struct ds_error *error);
 
-/* Carries out the orders that are left, and closes an open run at its newest row. */
-void ds_recorder_destroy(struct ds_recorder *recorder);
+/*
+ * Carries out the orders that are left, and closes an open run at its newest row. False if the disk
+ * has not answered for `patience` s: the thread then stays, and so must the rings that it reads.
+ */
+bool ds_recorder_destroy(struct ds_recorder *recorder, double patience);
 
 /* Readable while a report is waiting. */
 int ds_recorder_fd(const struct ds_recorder *recorder);
@@ -59,14 +70,21 @@ bool ds_recorder_take_report(struct ds_recorder *recorder, struct ds_recorder_re
  * Orders a run, and gives its number, from 1; or 0 when out of memory. Once it has been opened,
  * a run that was still open ends just before `first_tick`. If it is refused, that one goes on.
  */
-uint64_t ds_recorder_begin(struct ds_recorder *recorder, const struct ds_recording *recording);
+uint64_t ds_recorder_begin(struct ds_recorder *recorder, const struct ds_recorder_task *task);
 
 /* Ends the open run, if any, just before a tick that is at most ds_rows_end. */
 void ds_recorder_end(struct ds_recorder *recorder, uint64_t end_tick);
 
-/* Takes the event over, for the run that is open at this point in the orders, if any. */
+/*
+ * Takes the event over, for the run that is open at this point in the orders, if any. When too many
+ * wait for the disk, one `overflow` event stands for the rest.
+ */
 void ds_recorder_event(struct ds_recorder *recorder, json_t *event);
 
+/* Rows count as dropped once the ring has lost them, even while the thread is held up. */
 void ds_recorder_status(struct ds_recorder *recorder, struct ds_recorder_status *status);
+
+/* How long the thread has been waiting for the disk, in s. */
+double ds_recorder_stall(const struct ds_recorder *recorder);
 
 #endif

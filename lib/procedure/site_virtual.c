@@ -5,6 +5,7 @@
 #include "procedure/change.h"
 #include "procedure/site.h"
 #include "record/folder.h"
+#include "setup/describe.h"
 #include "setup/recording.h"
 
 struct pending {
@@ -49,9 +50,7 @@ static bool note_state(struct site *site, uint64_t tick, struct ds_error *error)
     site->state = status.state;
     return (status.state != DS_FAULT ||
             note(site, tick, "fault", NULL,
-                 json_pack("{ss}", "reason",
-                           ds_fault_reason(&status.fault, &site->test->plan).message),
-                 error)) &&
+                 ds_describe_fault_details(&status.fault, &site->test->plan), error)) &&
            note(site, tick, "state", NULL, json_pack("{ss}", "state", ds_state_name(status.state)),
                 error);
 }

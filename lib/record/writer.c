@@ -14,7 +14,6 @@
 #include "record/matlab.h"
 #include "record/metadata.h"
 #include "record/npy.h"
-#include "record/sealed.h"
 #include "rpc/json.h"
 
 #define SYNC_INTERVAL 0.5 /* s */
@@ -358,7 +357,7 @@ void ds_run_writer_moved(struct ds_run_writer *writer, const char *folder)
 bool ds_run_writer_snapshot(struct ds_run_writer *writer, const void *bytes, size_t size,
                             struct ds_error *error)
 {
-    return ds_sealed_write(&writer->folder, DS_RUN_SNAPSHOT, bytes, size, error);
+    return ds_folder_put(&writer->folder, DS_RUN_SNAPSHOT, bytes, size, error);
 }
 
 bool ds_run_writer_append(struct ds_run_writer *writer, const struct ds_row *row,

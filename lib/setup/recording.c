@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "engine/snapshot.h"
 #include "record/sampler.h"
 #include "record/writer.h"
 #include "setup/describe.h"
@@ -15,6 +16,27 @@ struct ds_recording {
     struct ds_sampler *sampler;
     struct ds_run_writer *writer;
 };
+
+/* A reference's engine is driven from outside, so that would not replay. */
+static bool keep_snapshot(struct ds_recording *recording, const struct ds_test *test,
+                          struct ds_error *error)
+{
+    if (test->log.decimation != 1 || test->options.coupled)
+        return true;
+
+    size_t size = ds_snapshot_size(&test->plan);
+    void *bytes = malloc(size);
+
+    if (!bytes)
+        return DS_FAIL(error, "out of memory");
+
+    ds_snapshot_take(recording->engine, bytes);
+
+    bool kept = ds_run_writer_snapshot(recording->writer, bytes, size, error);
+
+    free(bytes);
+    return kept;
+}
 
 static bool open_parts(struct ds_recording *recording, const char *folder,
                        const struct ds_test *test, const char *card, struct ds_error *error)
@@ -33,7 +55,7 @@ static bool open_parts(struct ds_recording *recording, const char *folder,
 
     recording->writer = ds_run_writer_create(folder, &description, error);
     json_decref(about);
-    return recording->writer != NULL;
+    return recording->writer && keep_snapshot(recording, test, error);
 }
 
 struct ds_recording *ds_recording_open(const char *folder, const struct ds_test *test,
@@ -51,6 +73,8 @@ struct ds_recording *ds_recording_open(const char *folder, const struct ds_test 
     if (open_parts(recording, folder, test, card, error))
         return recording;
 
+    if (recording->writer)
+        ds_run_writer_discard(recording->writer);
     ds_sampler_destroy(recording->sampler);
     free(recording);
     return NULL;

@@ -4,6 +4,7 @@
 
 #include "base/denormals.h"
 #include "setup/coupled.h"
+#include "setup/describe.h"
 #include "setup/recording.h"
 
 #define MAX_TICKS 1e12
@@ -19,11 +20,23 @@ struct run {
     uint64_t first_tick, last_tick; /* of the statistics */
 };
 
-static bool note(struct run *run, const char *kind, const char *key, const char *text,
-                 struct ds_error *error)
+/* Takes `details` over. */
+static bool note(struct run *run, const char *kind, json_t *details, struct ds_error *error)
 {
-    return ds_recording_event(run->recording, run->result->ticks, kind, ASKER,
-                              json_pack("{ss}", key, text), error);
+    return ds_recording_event(run->recording, run->result->ticks, kind, ASKER, details, error);
+}
+
+/* After the start, so that the run's snapshot holds that. */
+static bool begin_recording(struct run *run, struct ds_error *error)
+{
+    const char *folder = run->simulation->folder;
+
+    if (!folder)
+        return true;
+
+    run->recording = ds_recording_open(folder, run->test, run->engine, run->daq->card, error);
+    return run->recording &&
+           note(run, "state", json_pack("{ss}", "state", ds_state_name(DS_RUNNING)), error);
 }
 
 /* Until the end, `rms` holds the sum of squares. */
@@ -81,8 +94,6 @@ static bool perform(struct run *run, struct ds_error *error)
     *result = (struct ds_simulation_result){0};
     for (size_t i = 0; i < DS_MAX_SIGNALS; i++)
         result->signals[i] = (struct ds_statistics){.min = INFINITY, .max = -INFINITY};
-    if (!note(run, "state", "state", ds_state_name(DS_RUNNING), error))
-        return false;
 
     fenv_t mode = ds_denormals_flush();
 
@@ -91,7 +102,7 @@ static bool perform(struct run *run, struct ds_error *error)
     else
         ds_engine_start_placed(run->engine);
 
-    bool done = tick_through(run, error);
+    bool done = begin_recording(run, error) && tick_through(run, error);
     struct ds_engine_status status = ds_engine_status(run->engine);
 
     fesetenv(&mode);
@@ -99,7 +110,8 @@ static bool perform(struct run *run, struct ds_error *error)
     result->state = status.state;
     result->fault = ds_fault_reason(&status.fault, &run->test->plan);
     return done &&
-           (!status.fault.cause || note(run, "fault", "reason", result->fault.message, error));
+           (!status.fault.cause ||
+            note(run, "fault", ds_describe_fault_details(&status.fault, &run->test->plan), error));
 }
 
 static bool prepare(struct run *run, struct ds_error *error)
@@ -129,10 +141,7 @@ static bool prepare(struct run *run, struct ds_error *error)
         return DS_FAIL(error, "out of memory for the delay lines");
     if (test->options.coupled)
         ds_coupled_attach(run->daq, test, run->engine);
-    if (simulation->folder)
-        run->recording =
-            ds_recording_open(simulation->folder, test, run->engine, run->daq->card, error);
-    return !simulation->folder || run->recording;
+    return true;
 }
 
 bool ds_simulate(const struct ds_test *test, const struct ds_simulation *simulation,

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # run.sh BUILD_DIR: measures each speed against its baseline. docs/performance.md has the method.
+# run.sh BUILD_DIR kills [COUNT], run.sh BUILD_DIR soak [SECONDS]: try the recorder; see docs/runs.md.
 # A missed target is a result. Only a measurement that goes wrong makes this fail.
 set -euo pipefail
 
@@ -8,6 +9,10 @@ here=$(cd "$(dirname "$0")" && pwd)
 conf=$here/../../conf
 python=$(make --no-print-directory -s -C "$build" print-python)
 export PATH=$build/ctl:$build/daemon:$PATH PYTHONPATH=$here/../support PYTHONDONTWRITEBYTECODE=1
+
+case ${2:-} in
+kills | soak) exec "$python" "$here/$2.py" "$conf/arm-hybrid.yaml" "${@:3}" ;;
+esac
 
 # rows COMMAND...: lays out its lines, whose fields are parted by tabs as in the heading below.
 rows() {

@@ -60,7 +60,7 @@ daemon.call("log.stop")
 s, run, events = run_folder.load("runs/events")
 me = f"{pwd.getpwuid(os.getuid()).pw_name} (pid {os.getpid()})"
 assert [(e["event"], e["tick"]) for e in events if e["by"] == me] == asked
-assert {e["event"] for e in events if e["by"] is None} == {"state", "fault"}
+assert {e["event"] for e in events if e["by"] is None} == {"state", "fault", "begin"}
 
 event = {e["event"]: e for e in events}
 assert event["mark"]["text"] == text and event["kick"]["amplitude"] == 5
@@ -141,7 +141,7 @@ PY
     dsctl start
     dsctl stop
     dsctl status --json | holds '.log.active and (.log.path | endswith("/mine"))'
-    folders=(runs/*)
+    folders=(runs/[!f]*)
     ((${#folders[@]} == 3))
 }
 

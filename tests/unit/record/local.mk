@@ -17,10 +17,16 @@ tests_unit_record_reader_test_SOURCES = tests/unit/record/reader_test.c $(RECORD
 tests_unit_record_reader_test_LDADD = $(UNIT_LIBS)
 
 tests_unit_record_recorder_test_SOURCES = tests/unit/record/recorder_test.c $(RECORD_SCRATCH) \
-	daemon/record/recorder.c daemon/thread.c
+	daemon/record/stall.c daemon/record/recorder.c daemon/thread.c
 tests_unit_record_recorder_test_LDADD = $(UNIT_LIBS)
 
 tests_unit_record_sampler_test_LDADD = $(UNIT_LIBS)
 
 tests_unit_record_writer_test_SOURCES = tests/unit/record/writer_test.c $(RECORD_SCRATCH)
 tests_unit_record_writer_test_LDADD = $(UNIT_LIBS)
+
+check_PROGRAMS += tests/shims/disk.so
+tests_shims_disk_so_SOURCES = tests/shims/disk.c
+tests_shims_disk_so_CFLAGS = $(SHIM_CFLAGS)
+tests_shims_disk_so_LDFLAGS = -shared -Wl,-z,now
+tests_shims_disk_so_LDADD =

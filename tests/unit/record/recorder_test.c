@@ -28,7 +28,7 @@ static struct bench set_up(size_t capacity)
 
 static void tear_down(struct bench bench)
 {
-    ds_recorder_destroy(bench.recorder);
+    ds_recorder_destroy(bench.recorder, 60);
     ds_rows_destroy(bench.ring);
 }
 
@@ -44,9 +44,8 @@ static void publish_to(struct bench bench, uint64_t end)
 static uint64_t begin(struct bench bench, const char *name, uint64_t first_tick, int decimation)
 {
     struct ds_error error;
-    struct ds_recording recording = {
-        .directory = "runs",
-        .name = name,
+    struct ds_recorder_task task = {
+        .place = {.directory = "runs", .name = name},
         .rate = TEST_RATE,
         .rows = bench.ring,
         .first_tick = first_tick,
@@ -54,7 +53,7 @@ static uint64_t begin(struct bench bench, const char *name, uint64_t first_tick,
         .about = json_pack("{ss}", "backend", "sim"),
     };
 
-    return ds_recorder_begin(bench.recorder, &recording);
+    return ds_recorder_begin(bench.recorder, &task);
 }
 
 static void mark(struct bench bench, const char *text)
@@ -72,7 +71,7 @@ static struct ds_recorder_status expect(struct bench bench, enum ds_recorder_out
     require(poll(&waiting, 1, 60000) == 1);
     require(ds_recorder_take_report(bench.recorder, &report));
     assert_int_equal(report.outcome, outcome);
-    assert_int_equal(report.run, run);
+    assert_int_equal(report.status.run, run);
     return report.status;
 }
 
