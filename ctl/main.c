@@ -1,6 +1,7 @@
 /* Both dsctl and dsctl-heavy. They differ only in their table. */
 #include <errno.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -61,7 +62,10 @@ static void report(const struct ds_call *call, json_t *result)
 /* A reader that has seen enough, as head does, is no failure. A full disk is one. */
 static enum ds_exit finish_output(enum ds_exit status)
 {
-    if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
+    struct pollfd reader = {.fd = STDOUT_FILENO};
+
+    if ((fflush(stdout) == 0 && !ferror(stdout)) ||
+        (poll(&reader, 1, 0) == 1 && (reader.revents & (POLLERR | POLLHUP))))
         return status;
 
     fprintf(stderr, "dsctl: cannot write the output: %s\n", strerror(errno));

@@ -9,10 +9,10 @@ steps:
   - sweep:
       over: kappa2
       from: -3.3
-      to: -4.15
-      points: 18
+      to: -4.1
+      points: 21
       signal: model.y
-      kick: 2 N          # small, so that it only shows whether rest is stable
+      kick: 1 N          # small, so that it only shows whether rest is stable
       window: 4 s
       tolerance: 0.005
-      floor: 0.05 mm
+      floor: 0.04 mm

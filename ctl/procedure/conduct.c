@@ -260,6 +260,16 @@ static json_t *carry_out(struct conduct *conduct, int detached)
     return result;
 }
 
+/* The daemon's test keeps its name when a procedure loads it again. */
+static bool take_name(struct ds_call *call, struct ds_test *test)
+{
+    json_t *status = ds_client_ask(call, "status", NULL);
+
+    ds_text_copy(test->file, sizeof test->file, ds_member_text(status, "file"));
+    json_decref(status);
+    return status != NULL;
+}
+
 json_t *ds_conduct(struct ds_call *call, const struct ds_procedure *procedure)
 {
     struct conduct conduct = {call, procedure, .rehearsal = ds_call_has(call, &ds_operand_test)};
@@ -267,7 +277,7 @@ json_t *ds_conduct(struct ds_call *call, const struct ds_procedure *procedure)
 
     conduct.test =
         ds_configuration_read(call, (struct ds_test_options){.simulated = conduct.rehearsal});
-    if (conduct.test &&
+    if (conduct.test && (conduct.rehearsal || take_name(call, conduct.test)) &&
         (!procedure->prepare || procedure->prepare(call, conduct.test, procedure->context))) {
         int detached = ds_call_has(call, &ds_option_detach) ? ds_detach_begin(call) : -1;
 

@@ -1,5 +1,6 @@
 #include "procedure/change.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "config/yaml.h"
@@ -123,4 +124,12 @@ bool ds_change_pace(const struct ds_test *test, const char *name, double to, cha
             return true;
     }
     return false;
+}
+
+double ds_number_tidy(double value, double span)
+{
+    char text[DS_NAME_SIZE];
+
+    ds_text_format(text, sizeof text, "%.12g", value);
+    return fabs(value) < 1e-14 * fabs(span) ? 0 : strtod(text, NULL);
 }

@@ -26,4 +26,7 @@ struct ds_change *ds_change_between(const struct ds_test *from, const struct ds_
  */
 bool ds_change_pace(const struct ds_test *test, const char *name, double to, char *pace);
 
+/* A value on a grid of that span, to twelve digits: 0.3 for 0.30000000000000004. */
+double ds_number_tidy(double value, double span);
+
 #endif

@@ -363,7 +363,6 @@ static bool begin(struct follower *follower, struct ds_error *error)
 
     return ds_schedule_finished(schedule, points, &follower->index, error) &&
            ds_logbook_add(follower->book, json_pack("{si}", "attempt", follower->attempt), error) &&
-           ds_stand_stop(follower->stand, error) &&
            ds_stand_watch(follower->stand, follower->signals, follower->signal_count, error) &&
            catch_up(follower, error);
 }

@@ -2,11 +2,13 @@
 
 #include <math.h>
 
+#include "procedure/change.h"
 #include "rpc/json.h"
 
 #define MAX_REFINEMENTS 8
 #define MAX_HALVINGS 3
-#define SHIFT_TOLERANCES 0.75
+#define NOTABLE_SHIFT 0.15 /* of an exponent, times the length of a record */
+#define LEAST_STRIDE 0.25 /* steps */
 #define ON_GRID 0.05 /* steps; a value this near to one stands for it */
 
 struct hunter {
@@ -33,7 +35,7 @@ double ds_hunt_value(const struct ds_hunt_axis *axis, size_t index)
 {
     double part = axis->count > 1 ? (double)index / (double)(axis->count - 1) : 0;
 
-    return axis->from * (1 - part) + axis->to * part;
+    return ds_number_tidy(axis->from * (1 - part) + axis->to * part, axis->to - axis->from);
 }
 
 static size_t row_count(const struct ds_hunt *hunt)
@@ -186,7 +188,10 @@ static bool check_kick(struct hunter *hunter, const struct bracket *bracket, boo
     if (!try(hunter, found.value, &trial, error))
         return false;
 
-    *too_hard = fabs(trial.decay.growth / found.slope) > SHIFT_TOLERANCES * hunter->hunt->tolerance;
+    double shift = hypot(trial.decay.growth, 2 * M_PI * (trial.decay.frequency - found.frequency));
+
+    *too_hard = is_one_mode(hunter, &trial, &bracket->ends[bracket->ends[0].stable]) &&
+                shift * hunter->hunt->trial.duration > NOTABLE_SHIFT;
     hunter->halvings += *too_hard;
     ds_prober_scale(hunter->prober, *too_hard ? 1 : 2);
     return true;
@@ -204,16 +209,27 @@ static bool refine(struct hunter *hunter, struct ds_trial a, struct ds_trial b,
         if (!narrow(hunter, &bracket, error) || !check_kick(hunter, &bracket, &too_hard, error))
             return false;
     }
+    ds_prober_scale(hunter->prober, 1 << hunter->halvings);
+    hunter->halvings = 0;
     return note_switch(hunter, &bracket, error);
 }
 
-/* Whether the next step is likely to grow faster than the prober can get away from. */
-static bool is_too_deep(const struct hunter *hunter, const struct ds_trial *before,
-                        const struct ds_trial *last)
+/* How far it may go on from an unstable trial before it could no longer back out. NaN for not. */
+static double safe_stride(const struct hunter *hunter, const struct ds_trial *before,
+                          const struct ds_trial *last)
 {
-    double rise = fmax(last->decay.growth - before->decay.growth, 0);
+    double room = ds_prober_reach(hunter->prober) - last->decay.growth;
+    double slope = (last->decay.growth - before->decay.growth) / fabs(last->value - before->value);
 
-    return !last->stable && !(last->decay.growth + rise < ds_prober_reach(hunter->prober));
+    return last->stable ? INFINITY : !(room > 0) ? NAN : slope > 0 ? room / slope : INFINITY;
+}
+
+static bool note_untried(struct hunter *hunter, double a, double b, struct ds_error *error)
+{
+    return ds_logbook_add(hunter->book,
+                          json_pack("{ss so sf sf}", "kind", "untried", "and",
+                                    ds_json_number(hunter->across), "from", fmin(a, b), "to", fmax(a, b)),
+                          error);
 }
 
 /* From a trial outward, over the grid from that index on. */
@@ -221,24 +237,24 @@ static bool scan(struct hunter *hunter, struct ds_trial last, long index, long d
                  struct ds_error *error)
 {
     const struct ds_hunt_axis *along = &hunter->hunt->along;
+    double step = (along->to - along->from) / (double)(along->count - 1);
     struct ds_trial before = last;
 
-    for (; index >= 0 && index < (long)along->count; index += direction) {
+    while (index >= 0 && index < (long)along->count) {
+        double value = ds_hunt_value(along, (size_t)index);
+        double stride = safe_stride(hunter, &before, &last);
+        bool reaches = stride >= fabs(value - last.value);
         bool inside = last.value >= along->from && last.value <= along->to;
         struct ds_trial trial;
 
-        if (is_too_deep(hunter, &before, &last))
-            return ds_logbook_add(hunter->book,
-                                  json_pack("{ss so sf sf}", "kind", "untried", "and",
-                                            ds_json_number(hunter->across), "from",
-                                            direction > 0 ? last.value : along->from, "to",
-                                            direction > 0 ? along->to : last.value),
-                                  error);
-        if (!try(hunter, ds_hunt_value(along, (size_t)index), &trial, error) ||
+        if (!reaches && !(stride >= LEAST_STRIDE * step))
+            return note_untried(hunter, last.value, direction > 0 ? along->to : along->from, error);
+        if (!try(hunter, reaches ? value : last.value + (double)direction * stride, &trial, error) ||
             (inside && trial.stable != last.stable && !refine(hunter, last, trial, error)))
             return false;
 
-        hunter->steps++;
+        hunter->steps += reaches;
+        index += reaches ? direction : 0;
         before = last;
         last = trial;
     }

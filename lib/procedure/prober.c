@@ -361,8 +361,7 @@ static bool begin(struct ds_prober *prober, struct ds_error *error)
         names[i] = prober->headroom.names[i];
 
     rearm(prober);
-    return ds_stand_stop(stand, error) &&
-           ds_stand_watch(stand, names, prober->headroom.name_count, error) &&
+    return ds_stand_watch(stand, names, prober->headroom.name_count, error) &&
            prepare_test(prober, error) && ds_stand_start(stand, error) &&
            ds_stand_wait(stand, 1, (struct ds_observer){take_rest, prober}, error);
 }

@@ -99,19 +99,14 @@ size_t ds_sweep_length(const struct ds_step *step)
     return (size_t)(step->back ? 2 * step->points - 1 : step->points);
 }
 
-/* Twelve digits, so that a table has 0.3 where the sum gives 0.30000000000000004. */
 double ds_sweep_value(const struct ds_step *step, size_t point)
 {
     double last = step->points - 1;
     double part = (last - fabs((double)point - last)) / last;
-    double value = step->spacing == DS_SPACING_LOG ? step->from * pow(step->to / step->from, part)
-                                                   : step->from * (1 - part) + step->to * part;
-    char text[DS_NAME_SIZE];
 
-    ds_text_format(text, sizeof text, "%.12g", value);
-    return fabs(value) < 1e-14 * fabs(step->to - step->from) && step->spacing == DS_SPACING_LINEAR
-               ? 0
-               : strtod(text, NULL);
+    if (step->spacing == DS_SPACING_LOG)
+        return ds_number_tidy(step->from * pow(step->to / step->from, part), 0);
+    return ds_number_tidy(step->from * (1 - part) + step->to * part, step->to - step->from);
 }
 
 static bool try_changes(struct reading *reading, const struct ds_section *section,

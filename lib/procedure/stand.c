@@ -192,11 +192,10 @@ bool ds_stand_start(struct ds_stand *stand, struct ds_error *error)
 
     if (stand->running)
         return true;
-    if (!say_resting(stand, false, error) || !ask(stand, &state, error) ||
+    if (!say_resting(stand, false, error) ||
         !begin_rows(stand, error))
         return false;
-    if (state.state != DS_RUNNING &&
-        !order(stand, (struct ds_site_order){.kind = DS_SITE_START}, error))
+    if (!order(stand, (struct ds_site_order){.kind = DS_SITE_START}, error))
         return false;
 
     while (!steady) {
@@ -372,7 +371,10 @@ struct ds_stand *ds_stand_create(struct ds_site *site, const struct ds_test *tes
         if (state.state == DS_FAULT)
             ds_error_set(error, "there is a fault (%s); remove its cause and reset first",
                          state.fault.message);
-        else if (state.state != DS_IDLE || say_resting(stand, true, error))
+        else if (!state.at_rest)
+            ds_error_set(error, "the test is %s; a procedure begins at rest, so stop it first",
+                         ds_state_name(state.state));
+        else if (say_resting(stand, true, error))
             return stand;
     }
     ds_stand_destroy(stand);

@@ -44,7 +44,7 @@ bool ds_stand_load_test(struct ds_stand *stand, struct ds_test *test, struct ds_
 bool ds_stand_watch(struct ds_stand *stand, const char *const *names, size_t count,
                     struct ds_error *error);
 
-/* Returns once the test has faded in. A test that is running already goes on. */
+/* Returns once the test has faded in. Does nothing if it has. */
 bool ds_stand_start(struct ds_stand *stand, struct ds_error *error);
 
 /* Returns once the outputs are at rest. */

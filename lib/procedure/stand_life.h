@@ -11,7 +11,7 @@ struct ds_interruption {
     void *context;
 };
 
-/* Borrows both; `test` is the one that the site holds. Refuses a rig that has a fault. */
+/* Borrows both; `test` is the one that the site holds. The rig must be idle. */
 struct ds_stand *ds_stand_create(struct ds_site *site, const struct ds_test *test,
                                  struct ds_interruption interruption, struct ds_error *error);
 
