@@ -41,6 +41,9 @@ begins with *dsctl start*.
 	refuses while a daemon has the socket. Under systemd it also notes how that
 	daemon ended, for the next one's *dsctl status*.
 
+*--guardian*
+	Not for use by hand: the daemon starts its guardian so.
+
 *--help*, *--version*
 	Print the usage or the version.
 
