@@ -1,2 +1,6 @@
 lib_libdynsub_a_SOURCES += \
+	lib/analysis/lag.c lib/analysis/lag.h lib/analysis/lag_fit.c \
+	lib/analysis/least_squares.c lib/analysis/least_squares.h \
+	lib/analysis/limit.c lib/analysis/limit.h \
+	lib/analysis/lockin.c lib/analysis/lockin.h \
 	lib/analysis/spectrum.c lib/analysis/spectrum.h

@@ -1,0 +1,113 @@
+#include "ctl/identify/files.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "config/yaml.h"
+
+struct page {
+    char *text;
+    size_t size;
+    FILE *file;
+};
+
+static void open_page(struct page *page)
+{
+    page->file = ds_allocated(open_memstream(&page->text, &page->size));
+}
+
+static bool save_page(struct page *page, const char *path, struct ds_error *error)
+{
+    bool saved = (fclose(page->file) == 0 || DS_FAIL(error, "out of memory")) &&
+                 ds_file_replace(path, page->text, error);
+
+    free(page->text);
+    return saved;
+}
+
+void ds_identified_phases(const struct ds_identified *identified, size_t channel, double *phases)
+{
+    const struct ds_identify_findings *findings = &identified->findings;
+    bool fitted = findings->fitted && (int)channel == identified->design.follower;
+    double dead_time = fitted ? findings->fit.lag.dead_time : 0;
+    double last = 0;
+
+    /* A dead time can turn it by over half a turn between two points, so that is set aside. */
+    for (size_t i = 0; i < identified->sweep.count; i++) {
+        const struct ds_identify_point *point = &identified->sweep.points[i];
+        double turned = 360 * point->frequency * dead_time;
+
+        phases[i] = NAN;
+        if (ds_identify_is_sound(&point->at[channel])) {
+            last += remainder(carg(point->at[channel].response) * 180 / M_PI + turned - last, 360);
+            phases[i] = last - turned;
+        }
+    }
+}
+
+static void print_rows(FILE *file, const struct ds_identified *identified, size_t channel)
+{
+    double phases[DS_IDENTIFY_POINTS];
+
+    ds_identified_phases(identified, channel, phases);
+    for (size_t i = 0; i < identified->sweep.count; i++) {
+        const struct ds_identify_point *point = &identified->sweep.points[i];
+        const struct ds_identify_reading *reading = &point->at[channel];
+
+        fprintf(file, "%s,%.9g,%.6g,%.6f,", identified->design.channels[channel].name,
+                point->frequency, point->amplitude, reading->coherence);
+        if (ds_identify_is_sound(reading))
+            fprintf(file, "%.9g,%.9g,%.9g,%.9g,%.3g\n", cabs(reading->response), phases[i],
+                    creal(reading->response), cimag(reading->response), reading->uncertainty);
+        else
+            fputs(",,,,\n", file);
+    }
+}
+
+bool ds_identified_table(const struct ds_identified *identified, const char *path,
+                         struct ds_error *error)
+{
+    struct page page;
+
+    open_page(&page);
+    fputs("input,frequency_hz,amplitude,coherence,gain,phase_deg,real,imaginary,uncertainty\n",
+          page.file);
+    for (size_t i = 0; i < identified->design.channel_count; i++)
+        print_rows(page.file, identified, i);
+    return save_page(&page, path, error);
+}
+
+bool ds_identified_test(const struct ds_identified *identified, const char *path,
+                        struct ds_error *error)
+{
+    struct ds_test *test = ds_identify_change(identified->test, identified->findings.changes, error);
+
+    if (!test) {
+        ds_error_prefix(error, "the test does not take what was measured");
+        return false;
+    }
+
+    char *text = ds_allocated(ds_yaml_format(test->tree));
+    bool saved = ds_file_replace(path, text, error);
+
+    free(text);
+    ds_test_destroy(test);
+    return saved;
+}
+
+bool ds_identified_changes(const struct ds_identified *identified, const char *path,
+                           struct ds_error *error)
+{
+    json_t *changes = identified->findings.changes;
+    struct page page;
+
+    open_page(&page);
+    for (void *at = json_object_iter(changes); at; at = json_object_iter_next(changes, at)) {
+        const char *text = json_string_value(json_object_iter_value(at));
+
+        fprintf(page.file, "%s=%s\n", json_object_iter_key(at), text ? text : "null");
+    }
+    return save_page(&page, path, error);
+}

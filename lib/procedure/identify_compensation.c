@@ -1,0 +1,268 @@
+/* Fits each kind of compensator, and recommends the most exact with which the loop is stable. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/least_squares.h"
+#include "procedure/identify_motion.h"
+#include "procedure/identify_settings.h"
+#include "stability/guard.h"
+
+#define GAIN_MARGIN 1.1 /* the loop must also bear this much more of the specimen's force */
+#define LEAST_BENEFIT 0.9 /* the error that is left, of that without compensation */
+
+static const struct kind {
+    const char *type;
+    size_t weights; /* that are fitted, from a0 on */
+    int order, points;
+} kinds[] = {
+    {"feedforward", 3, 0, 0},
+    {"feedforward", 2, 0, 0},
+};
+
+struct tuning {
+    const struct ds_test *test; /* with the rig as it was measured */
+    size_t link;
+    char section[DS_PATH_SIZE]; /* the link's */
+    struct ds_weighting weighting;
+    double complex rest[DS_WEIGHTING_POINTS]; /* of the way round, from the compensator on */
+    double time;                              /* s; the weights are fitted in its powers */
+    const struct kind *kind;
+};
+
+/*
+ * The command comes from the next tick's state and the force is held over this one, which leaves
+ * half a tick of lead. The force's own way back is late too, and the loop feels that as well.
+ */
+static double lag_beyond_position(const struct ds_test *test, size_t link)
+{
+    const struct ds_plan *plan = &test->plan;
+    const struct ds_source *source = &plan->links[link].force;
+    double lag = test->delays[link].sampling - plan->period / 2;
+
+    while (source->count && source->terms[0].signal >= plan->first[DS_STAGE_PRE]) {
+        const struct ds_block_plan *block =
+            &plan->blocks[source->terms[0].signal - plan->first[DS_STAGE_PRE]];
+
+        lag += block->type->lag ? block->type->lag(block->settings) : 0;
+        source = &block->source;
+    }
+    return lag;
+}
+
+static struct ds_identify_compensation unpack(const struct tuning *tuning, const double *x)
+{
+    const struct kind *kind = tuning->kind;
+
+    return (struct ds_identify_compensation){kind->type,
+                                             x[0],
+                                             x[1] * tuning->time,
+                                             x[2] * tuning->time * tuning->time,
+                                             kind->order,
+                                             kind->points,
+                                             .band = tuning->weighting.band};
+}
+
+static double complex respond(const struct ds_identify_compensation *compensation, double frequency)
+{
+    struct ds_compensator weights = {DS_COMPENSATOR_FEEDFORWARD, compensation->a0, compensation->a1,
+                                     compensation->a2};
+    double omega = 2 * M_PI * frequency;
+
+    return CMPLX(ds_compensator_command(&weights, (struct ds_kinematics){1, 0, -omega * omega}),
+                 ds_compensator_command(&weights, (struct ds_kinematics){0, omega, 0}));
+}
+
+/* In thousandths, to suit the search's idea of a small change. */
+static void evaluate(const void *context, const double *x, double *residuals)
+{
+    const struct tuning *tuning = context;
+    struct ds_identify_compensation compensation = unpack(tuning, x);
+
+    for (size_t i = 0; i < DS_WEIGHTING_POINTS; i++) {
+        double complex made = respond(&compensation, tuning->weighting.frequency[i]);
+        double complex miss = 1e3 * tuning->weighting.weight[i] * (made * tuning->rest[i] - 1);
+
+        residuals[2 * i] = creal(miss);
+        residuals[2 * i + 1] = cimag(miss);
+    }
+}
+
+static double uncompensated(const struct tuning *tuning)
+{
+    double sum = 0;
+
+    for (size_t i = 0; i < DS_WEIGHTING_POINTS; i++)
+        sum += pow(tuning->weighting.weight[i] * cabs(tuning->rest[i] - 1), 2);
+    return sqrt(sum);
+}
+
+static struct ds_identify_compensation fit(const struct tuning *tuning, const struct ds_lag *lag)
+{
+    struct ds_fit_problem problem = {tuning->kind->weights,
+                                     2 * DS_WEIGHTING_POINTS,
+                                     .min = {0.1, 0, -INFINITY},
+                                     .max = {10, INFINITY, INFINITY},
+                                     evaluate,
+                                     tuning};
+    struct ds_fit_solution solution = {
+        .x = {1 / lag->gain, ds_lag_delay(lag) / lag->gain / tuning->time}};
+    bool solved = ds_fit_solve(&problem, &solution);
+    struct ds_identify_compensation compensation = unpack(tuning, solution.x);
+
+    compensation.error = solved ? 1e-3 * sqrt(solution.cost) : INFINITY;
+    compensation.uncompensated = uncompensated(tuning);
+    return compensation;
+}
+
+static void add_changes(const struct tuning *tuning,
+                        const struct ds_identify_compensation *compensation, json_t *changes)
+{
+    char section[2 * DS_PATH_SIZE];
+
+    ds_text_format(section, sizeof section, "%s.compensator", tuning->section);
+    ds_identify_set_text(changes, section, "type", compensation->type);
+    ds_identify_set_number(changes, section, "a0", compensation->a0, "");
+    ds_identify_set_number(changes, section, "a1", compensation->a1, "ms");
+    ds_identify_set_number(changes, section, "a2", compensation->a2, "");
+}
+
+static enum ds_guard_verdict ask_guard(const struct ds_test *test, struct ds_error *why)
+{
+    struct ds_course still = {0};
+    struct ds_guard_check *check =
+        ds_guard_create(&(struct ds_guard_question){.to = test, .before = &still, .after = &still});
+
+    if (!check) {
+        ds_error_set(why, "out of memory");
+        return DS_GUARD_UNKNOWN;
+    }
+
+    ds_guard_run(check);
+
+    struct ds_guard_report report = ds_guard_report(check);
+
+    ds_guard_destroy(check);
+    ds_error_set(why, "%s", report.warning);
+    return report.verdict;
+}
+
+/* With the loop closed, and without the delay that the test adds on purpose. */
+static enum ds_guard_verdict judge(const struct tuning *tuning,
+                                   const struct ds_identify_compensation *compensation,
+                                   struct ds_error *why)
+{
+    static const double factors[] = {1, GAIN_MARGIN};
+    double gain = tuning->test->plan.links[tuning->link].law.gain;
+    enum ds_guard_verdict verdict = DS_GUARD_STABLE;
+    json_t *changes = json_pack("{ss}", "transfer.added_delay", "0");
+
+    add_changes(tuning, compensation, changes);
+    for (size_t i = 0; i < DS_COUNT(factors) && verdict == DS_GUARD_STABLE; i++) {
+        ds_identify_set_number(changes, tuning->section, "gain", factors[i] * (gain ? gain : 1), "");
+
+        struct ds_test *test = ds_identify_change(tuning->test, changes, why);
+
+        verdict = test ? ask_guard(test, why) : DS_GUARD_UNKNOWN;
+        ds_test_destroy(test);
+    }
+    json_decref(changes);
+    return verdict;
+}
+
+static int by_error(const void *a, const void *b)
+{
+    double first = ((const struct ds_identify_compensation *)a)->error;
+    double second = ((const struct ds_identify_compensation *)b)->error;
+
+    return (first > second) - (first < second);
+}
+
+static void choose(struct tuning *tuning, const struct ds_lag *lag,
+                   struct ds_identify_findings *findings)
+{
+    struct ds_identify_compensation fits[DS_COUNT(kinds)];
+    struct ds_error doubt = {""};
+    struct ds_error why;
+
+    for (size_t i = 0; i < DS_COUNT(kinds); i++) {
+        tuning->kind = &kinds[i];
+        fits[i] = fit(tuning, lag);
+    }
+    qsort(fits + 1, DS_COUNT(fits) - 1, sizeof *fits, by_error);
+
+    for (size_t i = 0; i < DS_COUNT(fits); i++) {
+        if (i > 0 && fits[i].error > LEAST_BENEFIT * fits[i].uncompensated)
+            break;
+
+        enum ds_guard_verdict verdict = judge(tuning, &fits[i], &why);
+
+        if (verdict == DS_GUARD_STABLE) {
+            findings->compensation = fits[i];
+            add_changes(tuning, &fits[i], findings->changes);
+            if (i > 0)
+                DS_IDENTIFY_WARN(findings, "the compensation is a gentler one: with full "
+                                           "feed-forward the loop %s",
+                                 *doubt.message ? "cannot be shown to be stable"
+                                                : "would be unstable, or nearly so");
+            return;
+        }
+        if (verdict != DS_GUARD_UNSTABLE && !*doubt.message)
+            doubt = why;
+    }
+    if (*doubt.message)
+        DS_IDENTIFY_WARN(findings, "no compensation is given, since none can be shown to be "
+                                   "stable: %s", doubt.message);
+    else
+        DS_IDENTIFY_WARN(findings, "no compensation is given: at the test's present gains the "
+                                   "loop is unstable, or nearly so, with each that would help");
+}
+
+static bool find_weighting(struct tuning *tuning, const struct ds_lag_fit *link,
+                           struct ds_identify_band tune, struct ds_identify_findings *findings)
+{
+    if (tune.to > link->to) {
+        DS_IDENTIFY_WARN(findings, "no compensation is given: the model holds only up to %.3g Hz, "
+                                   "so --tune must end there", link->to);
+        return false;
+    }
+    if (tune.to > 0) {
+        tuning->weighting = ds_weighting_even(tune);
+    } else if (!ds_weighting_of_modes(tuning->test, tuning->link, link->to, &tuning->weighting)) {
+        DS_IDENTIFY_WARN(findings, "no compensation is given: the test has no mode below %.3g Hz, "
+                                   "where the model holds; say where it moves with --tune",
+                         link->to);
+        return false;
+    }
+    if (tuning->weighting.centre < link->from)
+        DS_IDENTIFY_WARN(findings, "the test moves at %.3g Hz, below what was measured; a lower "
+                                   "--band would confirm the compensation",
+                         tuning->weighting.centre);
+    return true;
+}
+
+void ds_identify_set_compensation(const struct ds_test *test,
+                                  const struct ds_identify_design *design,
+                                  const struct ds_lag_fit *link, struct ds_identify_band tune,
+                                  struct ds_identify_findings *findings)
+{
+    struct ds_error error;
+    struct ds_test *measured = ds_identify_change(test, findings->changes, &error);
+    struct tuning tuning = {measured, .link = (size_t)design->link};
+
+    ds_text_format(tuning.section, sizeof tuning.section, "transfer.links.%s", design->link_name);
+    if (!measured) {
+        DS_IDENTIFY_WARN(findings, "no compensation is given: %s", error.message);
+    } else if (find_weighting(&tuning, link, tune, findings)) {
+        double lag = lag_beyond_position(measured, tuning.link);
+
+        for (size_t i = 0; i < DS_WEIGHTING_POINTS; i++) {
+            double frequency = tuning.weighting.frequency[i];
+
+            tuning.rest[i] =
+                ds_lag_response(&link->lag, frequency) * cexp(-2 * M_PI * I * frequency * lag);
+        }
+        tuning.time = 1 / (2 * M_PI * tuning.weighting.centre);
+        choose(&tuning, &link->lag, findings);
+    }
+    ds_test_destroy(measured);
+}

@@ -1,0 +1,419 @@
+#include "procedure/identify_dwell.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/lockin.h"
+#include "procedure/identify_test.h"
+#include "procedure/identify_watch.h"
+
+#define TARGET 0.002       /* the uncertainty that is aimed at, as a part of the response */
+#define PATIENT_TARGET 0.01 /* and that which ends a long wait for a transient */
+#define LEAST_BLOCKS 4
+#define LEAST_HOP 0.1      /* s */
+#define AVERAGING 1.5      /* s; it averages noise no longer */
+#define FITTED_DWELL 3.0   /* s; nor waits longer for a response that is only fitted */
+#define REST 1.0           /* s */
+#define CALMING 2.0        /* s; for a controller that has reached its setpoint */
+
+/* Parts of the room to a trip or a limit. */
+#define AIM 0.4
+#define ALARM 0.7
+
+#define FIRST_SHARE (1.0 / 16) /* of the least amplitude */
+#define IDEAL_SHARE 1e-7      /* of the most, where there is no least */
+#define MOST_RISE 8
+#define LEAST_RISE 1.5
+#define RETREAT 0.25
+#define MOST_RETREATS 4
+#define CALMING_HOPS 300
+
+/* The lock-in's channels. */
+enum {
+    SINE,
+    OUTPUT,
+    CHANNELS
+};
+
+struct ds_dwell {
+    struct ds_stand *stand;
+    const struct ds_identify_design *design;
+    size_t sine, output; /* in a row */
+    double rate, slew;   /* of the loop and the output */
+
+    struct ds_margins margins;
+    struct ds_floor floors[DS_IDENTIFY_CHANNELS];
+    double peaks[DS_IDENTIFY_CHANNELS];
+    double passed;              /* the output over the sine, as last measured */
+    double found[DS_MAX_BLOCKS]; /* each block's source before the start */
+
+    double frequency, amplitude;
+    size_t hop;
+    bool resting, measuring;
+    uint32_t flags; /* of the rows that were measured */
+    struct ds_lockin lockin;
+};
+
+struct ds_dwell *ds_dwell_create(struct ds_stand *stand, const struct ds_identify_design *design,
+                                 struct ds_error *error)
+{
+    const struct ds_plan *plan = &ds_stand_test(stand)->plan;
+    struct ds_dwell *dwell = calloc(1, sizeof *dwell);
+    const char *names[DS_MAX_SIGNALS];
+
+    for (size_t i = 0; i < ds_plan_signal_count(plan); i++)
+        names[i] = plan->signals[i].name;
+    if (!(dwell || DS_FAIL(error, "out of memory")) ||
+        !ds_stand_watch(stand, names, ds_plan_signal_count(plan), error)) {
+        free(dwell);
+        return NULL;
+    }
+
+    dwell->stand = stand;
+    dwell->design = design;
+    dwell->sine = (size_t)ds_plan_find_signal(plan, DS_IDENTIFY_SINE);
+    dwell->output = plan->first[DS_STAGE_OUTPUTS] + design->output;
+    dwell->rate = plan->rate;
+    dwell->slew = plan->outputs[design->output].limits.slew;
+    ds_margins_list(&dwell->margins, plan);
+    return dwell;
+}
+
+void ds_dwell_destroy(struct ds_dwell *dwell)
+{
+    free(dwell);
+}
+
+double ds_dwell_peak(const struct ds_dwell *dwell, size_t channel)
+{
+    return dwell->peaks[channel];
+}
+
+uint64_t ds_dwell_stirred(const struct ds_dwell *dwell)
+{
+    const struct ds_margins *margins = &dwell->margins;
+    size_t first = ds_stand_test(dwell->stand)->plan.trip_count;
+    uint64_t stirred = 0;
+
+    for (size_t i = first; i < margins->count; i++)
+        stirred |= (uint64_t)margins->at[i].moved << (i - first);
+    return stirred;
+}
+
+static bool is_alarmed(const struct ds_dwell *dwell)
+{
+    return dwell->margins.used > ALARM;
+}
+
+static bool see(void *context, const struct ds_row *row)
+{
+    struct ds_dwell *dwell = context;
+    const struct ds_identify_design *design = dwell->design;
+    double values[DS_LOCKIN_CHANNELS] = {row->values[dwell->sine], row->values[dwell->output]};
+
+    for (size_t i = 0; i < design->channel_count; i++) {
+        values[CHANNELS + i] = ds_source_value(&design->channels[i].source, row->values);
+        ds_floor_see(&dwell->floors[i], values[CHANNELS + i], dwell->resting);
+    }
+    if (dwell->resting)
+        ds_margins_rest(&dwell->margins, row->values);
+    ds_margins_see(&dwell->margins, row->values);
+    if (dwell->measuring) {
+        ds_lockin_push(&dwell->lockin, values);
+        dwell->flags |= row->flags;
+    }
+    return !is_alarmed(dwell) || dwell->amplitude == 0;
+}
+
+static bool wait(struct ds_dwell *dwell, uint64_t ticks, struct ds_error *error)
+{
+    return ds_stand_wait(dwell->stand, ticks, (struct ds_observer){see, dwell}, error);
+}
+
+/* The setpoint of a block that has one; else NULL. */
+static const struct ds_setting *setpoint_of(const struct ds_test *test, size_t block)
+{
+    const struct ds_plan *plan = &test->plan;
+    size_t pre = ds_plan_count(plan, DS_STAGE_PRE);
+    size_t signal =
+        block < pre ? plan->first[DS_STAGE_PRE] + block : plan->first[DS_STAGE_POST] + block - pre;
+    char name[2 * DS_PATH_SIZE];
+
+    ds_text_format(name, sizeof name, "%s.setpoint", plan->signals[signal].name);
+    return ds_catalog_find(&test->catalog, name);
+}
+
+static bool note_sources(void *context, const struct ds_row *row)
+{
+    struct ds_dwell *dwell = context;
+    const struct ds_plan *plan = &ds_stand_test(dwell->stand)->plan;
+
+    for (size_t i = 0; i < ds_plan_block_count(plan); i++)
+        dwell->found[i] = ds_source_value(&plan->blocks[i].source, row->values);
+    return true;
+}
+
+static bool calm_controllers(struct ds_dwell *dwell, struct ds_error *error)
+{
+    const struct ds_test *test = ds_stand_test(dwell->stand);
+    bool any = false;
+
+    for (size_t i = 0; i < ds_plan_block_count(&test->plan); i++)
+        any |= test->plan.blocks[i].type->controller;
+    return !any || (ds_stand_settle(dwell->stand, (struct ds_observer){0}, error) &&
+                    ds_stand_wait(dwell->stand, ds_stand_ticks(dwell->stand, CALMING),
+                                  (struct ds_observer){0}, error));
+}
+
+bool ds_dwell_begin(struct ds_dwell *dwell, struct ds_error *error)
+{
+    dwell->resting = true;
+
+    bool begun = ds_stand_wait(dwell->stand, 2, (struct ds_observer){note_sources, dwell}, error) &&
+                 ds_stand_start(dwell->stand, error) && calm_controllers(dwell, error) &&
+                 wait(dwell, ds_stand_ticks(dwell->stand, REST), error);
+
+    dwell->resting = false;
+    return begun;
+}
+
+bool ds_dwell_end(struct ds_dwell *dwell, struct ds_error *error)
+{
+    for (size_t i = 0; i < ds_plan_block_count(&ds_stand_test(dwell->stand)->plan); i++) {
+        const struct ds_setting *setpoint = setpoint_of(ds_stand_test(dwell->stand), i);
+        char name[DS_PATH_SIZE];
+
+        if (setpoint && ds_text_copy(name, sizeof name, setpoint->name) &&
+            !ds_stand_set_number(dwell->stand, name, dwell->found[i], error))
+            return false;
+    }
+    return ds_stand_settle(dwell->stand, (struct ds_observer){0}, error) &&
+           calm_controllers(dwell, error) && ds_stand_stop(dwell->stand, error);
+}
+
+static bool order(struct ds_dwell *dwell, double amplitude, double ramp, struct ds_error *error)
+{
+    struct ds_number texts[] = {ds_number(amplitude), ds_number(ramp), ds_number(dwell->frequency)};
+    const struct ds_change changes[] = {{DS_IDENTIFY_SINE ".amplitude", texts[0].text},
+                                        {DS_IDENTIFY_SINE ".ramp", texts[1].text},
+                                        {DS_IDENTIFY_SINE ".frequency", texts[2].text}};
+
+    dwell->amplitude = amplitude;
+    dwell->measuring = false;
+    return ds_stand_set(dwell->stand, changes, DS_COUNT(changes), error);
+}
+
+static double hop_time(const struct ds_dwell *dwell)
+{
+    return (double)dwell->hop / dwell->rate;
+}
+
+/* Ramps over a hop, and measures afresh from there on. */
+static bool drive(struct ds_dwell *dwell, double amplitude, struct ds_error *error)
+{
+    if (!order(dwell, amplitude, hop_time(dwell), error) ||
+        !ds_stand_wait_until(dwell->stand, ds_stand_now(dwell->stand) + dwell->hop,
+                             (struct ds_observer){see, dwell}, error))
+        return false;
+
+    ds_lockin_begin(&dwell->lockin, CHANNELS + dwell->design->channel_count,
+                    dwell->frequency / dwell->rate, dwell->hop);
+    dwell->flags = 0;
+    dwell->measuring = true;
+    return true;
+}
+
+/* Turns the sine off quickly, and waits until what it stirred up has died away. */
+static bool retreat(struct ds_dwell *dwell, struct ds_error *error)
+{
+    if (!order(dwell, 0, LEAST_HOP, error) ||
+        !ds_stand_wait_until(dwell->stand, ds_stand_now(dwell->stand) + dwell->hop,
+                             (struct ds_observer){0}, error))
+        return false;
+
+    for (int i = 0; i < CALMING_HOPS && dwell->margins.used > AIM / 2; i++) {
+        dwell->margins.used = 0;
+        if (!wait(dwell, 2 * dwell->hop, error))
+            return false;
+    }
+    return true;
+}
+
+static struct ds_lockin_ratio surer(struct ds_lockin_ratio a, struct ds_lockin_ratio b)
+{
+    return b.uncertainty < a.uncertainty ? b : a;
+}
+
+/* From those of the latest blocks that give the least uncertainty: the first hold the transient. */
+static struct ds_lockin_ratio estimate(const struct ds_dwell *dwell, size_t channel,
+                                       size_t reference)
+{
+    const struct ds_lockin *lockin = &dwell->lockin;
+    double noise = ds_floor_noise(&dwell->floors[channel]);
+    bool may_ring = dwell->design->channels[channel].tabulated;
+    size_t blocks = lockin->blocks;
+    struct ds_lockin_ratio best = ds_lockin_ratio(lockin, CHANNELS + channel, reference, blocks, noise);
+
+    for (; blocks >= LEAST_BLOCKS && 5 * blocks > lockin->blocks; blocks = blocks * 4 / 5) {
+        best = surer(best, ds_lockin_ratio(lockin, CHANNELS + channel, reference, blocks, noise));
+        if (may_ring && 2 * blocks > lockin->blocks)
+            best = surer(best, ds_lockin_forecast(lockin, CHANNELS + channel, reference, blocks, noise));
+    }
+    return best;
+}
+
+/* The size against which a channel's errors count. */
+static double size_of(const struct ds_dwell *dwell, size_t channel, struct ds_lockin_ratio ratio)
+{
+    return fmax(cabs(ratio.value), DS_DWELL_NEGLIGIBLE * dwell->peaks[channel]);
+}
+
+static double output_amplitude(const struct ds_dwell *dwell)
+{
+    return ds_lockin_ratio(&dwell->lockin, OUTPUT, SINE, dwell->lockin.blocks, 0).amplitude;
+}
+
+/* The most that the design and the output's slew allow at this frequency. */
+static double ceiling(const struct ds_dwell *dwell)
+{
+    double omega = 2 * M_PI * dwell->frequency;
+
+    return fmin(fmin(dwell->design->most, dwell->design->acceleration / (omega * omega)),
+                AIM * dwell->slew / (omega * dwell->passed));
+}
+
+/* The amplitude that the noise asks for, as far as the margins allow. */
+static double wanted_amplitude(const struct ds_dwell *dwell)
+{
+    double output = output_amplitude(dwell);
+    double wanted = dwell->design->least;
+
+    for (size_t i = 0; i < dwell->design->channel_count; i++) {
+        const struct ds_floor *floor = &dwell->floors[i];
+        double noise = ds_lockin_noise(&dwell->lockin, LEAST_BLOCKS, ds_floor_noise(floor));
+        double needed = fmax(noise / TARGET, ds_floor_least(floor, TARGET));
+        double present = output * size_of(dwell, i, estimate(dwell, i, OUTPUT));
+
+        wanted = present > 0 ? fmax(wanted, dwell->amplitude * needed / present) : INFINITY;
+    }
+    return fmin(fmin(wanted, ceiling(dwell)), dwell->amplitude * AIM / dwell->margins.used);
+}
+
+static bool is_sure(const struct ds_dwell *dwell, size_t channel)
+{
+    size_t blocks = dwell->lockin.blocks;
+    struct ds_lockin_ratio ratio = estimate(dwell, channel, OUTPUT);
+    double time = (double)(blocks + 1) * hop_time(dwell);
+    double target = fmin(PATIENT_TARGET, TARGET * fmax(1, (double)blocks / (2 * LEAST_BLOCKS)));
+    double noise = ds_lockin_noise(&dwell->lockin, ratio.blocks,
+                                   ds_floor_noise(&dwell->floors[channel]));
+
+    if (!dwell->design->channels[channel].tabulated && time >= FITTED_DWELL)
+        return true;
+    if (time >= AVERAGING && !(ratio.uncertainty * output_amplitude(dwell) > 2 * noise))
+        return true;
+    return ratio.uncertainty <= (time < AVERAGING ? TARGET : target) * size_of(dwell, channel, ratio);
+}
+
+static bool is_done(const struct ds_dwell *dwell)
+{
+    bool sure = dwell->lockin.blocks >= LEAST_BLOCKS;
+
+    for (size_t i = 0; sure && i < dwell->design->channel_count; i++)
+        sure = is_sure(dwell, i);
+    return sure || dwell->lockin.blocks == DS_LOCKIN_BLOCKS;
+}
+
+static bool check_flags(const struct ds_dwell *dwell, struct ds_error *error)
+{
+    if (dwell->flags & DS_ROW_LIMITED)
+        return DS_FAIL(error, "at %.4g Hz an output was limited by its range or its slew, so the "
+                              "rig did not get a sine; give a smaller --amplitude",
+                       dwell->frequency);
+    return !(dwell->flags & DS_ROW_SATURATED) ||
+           DS_FAIL(error, "at %.4g Hz an input reached the end of its range; give a smaller "
+                          "--amplitude", dwell->frequency);
+}
+
+/* Until the point is done, or there is an alarm. It goes no higher than `most`. */
+static bool hold(struct ds_dwell *dwell, double amplitude, double most, struct ds_error *error)
+{
+    dwell->margins.used = 0;
+    if (!drive(dwell, amplitude, error))
+        return false;
+
+    while (!is_alarmed(dwell) && !is_done(dwell)) {
+        if (!wait(dwell, dwell->hop, error) || !check_flags(dwell, error))
+            return false;
+        if (is_alarmed(dwell) || dwell->lockin.blocks != 1)
+            continue;
+
+        dwell->passed = output_amplitude(dwell) / dwell->amplitude;
+
+        double next = fmin(fmin(wanted_amplitude(dwell), most), MOST_RISE * dwell->amplitude);
+
+        if (next > LEAST_RISE * dwell->amplitude && !drive(dwell, next, error))
+            return false;
+    }
+    return true;
+}
+
+static struct ds_identify_reading read_channel(const struct ds_dwell *dwell, size_t channel,
+                                               size_t reference)
+{
+    struct ds_lockin_ratio ratio = estimate(dwell, channel, reference);
+    double noise = 1.5 * ds_floor_noise(&dwell->floors[channel]); /* room for its own error */
+    double rest = sqrt(fmax(ratio.residual * ratio.residual - noise * noise, 0));
+    double bias = cabs(ratio.value) * ds_floor_bias(&dwell->floors[channel], ratio.amplitude);
+
+    return (struct ds_identify_reading){ratio.value, fmax(ratio.uncertainty, bias), ratio.coherence,
+                                        rest > 0 ? M_SQRT2 * rest / ratio.amplitude : 0};
+}
+
+static void read_point(struct ds_dwell *dwell, struct ds_identify_point *point)
+{
+    const struct ds_identify_design *design = dwell->design;
+
+    *point = (struct ds_identify_point){
+        dwell->frequency, dwell->amplitude, (double)dwell->lockin.rows / dwell->rate,
+        .advice = fmin(wanted_amplitude(dwell), dwell->amplitude)};
+    for (size_t i = 0; i < design->channel_count; i++) {
+        point->at[i] = read_channel(dwell, i, OUTPUT);
+        if (ds_identify_is_sound(&point->at[i]))
+            dwell->peaks[i] = fmax(dwell->peaks[i], cabs(point->at[i].response));
+    }
+    if (design->follower >= 0)
+        point->tracking = read_channel(dwell, (size_t)design->follower, SINE);
+}
+
+bool ds_dwell_measure(struct ds_dwell *dwell, double frequency, double advice,
+                      struct ds_identify_point *point, struct ds_error *error)
+{
+    const struct ds_identify_design *design = dwell->design;
+    double most = INFINITY;
+
+    dwell->frequency = frequency;
+    dwell->hop = (size_t)round(ceil(LEAST_HOP * frequency) * dwell->rate / frequency);
+
+    double least = fmax(fmin(design->least, ceiling(dwell)) * (advice > 0 ? 0 : FIRST_SHARE),
+                        IDEAL_SHARE * design->most);
+    double amplitude = fmin(fmax(advice, least), ceiling(dwell));
+
+    for (int retreats = 0; retreats <= MOST_RETREATS; retreats++) {
+        if (!hold(dwell, amplitude, most, error))
+            return false;
+
+        /* The frequency changes only in silence, since a jump in speed would kick the specimen. */
+        if (!is_alarmed(dwell)) {
+            read_point(dwell, point);
+            return order(dwell, 0, hop_time(dwell), error) && wait(dwell, dwell->hop + 1, error);
+        }
+
+        most = amplitude = RETREAT * dwell->amplitude;
+        if (!retreat(dwell, error))
+            return false;
+    }
+    return DS_FAIL(error, "at %.4g Hz even a much smaller sine comes close to %s; see whether "
+                          "the rig is at rest and stable",
+                   frequency, dwell->margins.at[dwell->margins.tightest].name);
+}
