@@ -30,12 +30,15 @@ transfer:
       position: inputs.position
       # The inverse of the actuator below, fitted from 3 to 8 Hz.
       compensator: {type: feedforward, a0: 0.99895, a1: 17.951 ms, a2: 1.6925e-4 s2}
+      indicators: true    # transfer.pivot.delay, .tracking_error, .energy_ratio and others
 
 outputs:
   drive: {unit: m, limit: 25 mm, slew: 2 m/s, safe: {value: 0 mm, slew: 20 mm/s}}
 
 trips:
   swing: {signal: model.y, max_abs: 20 mm}
+  # This stops a test that is going unstable, and so would also end a hunt for the boundary:
+  # energy: {signal: transfer.pivot.energy_ratio, max: 1}
 
 rig:
   actuator:

@@ -63,6 +63,7 @@ static void begin_model(struct ds_engine *engine)
         if (plan->feedback.known_after[i] == DS_STAGE_MODEL)
             ds_delay_fill(&engine->feedback.lines[i], 0);
     }
+    engine->link_work = 0;
     if (!plan->model.body)
         return;
 
@@ -72,7 +73,7 @@ static void begin_model(struct ds_engine *engine)
 
     for (size_t i = 0; i < ds_plan_count(plan, DS_STAGE_TRANSFER); i++)
         ds_engine_stage(engine, DS_STAGE_TRANSFER)[i] =
-            ds_link_rest(&engine->links[i],
+            ds_link_rest(&engine->links[i], &plan->links[i].law,
                          ds_body_port(plan->model.body, &engine->model, plan->links[i].port).x);
 }
 

@@ -115,8 +115,7 @@ void ds_engine_expose(struct ds_engine *engine, struct ds_exposure *exposure)
             ds_expose_line(exposure, &engine->feedback.lines[i], &plan->feedback.law.delay);
     }
     for (size_t i = 0; i < links; i++)
-        ds_expose_line(exposure, &engine->links[i].lines[DS_LINK_COMMAND],
-                       &plan->links[i].law.delay);
+        ds_link_expose(&engine->links[i], &plan->links[i].law, exposure);
 }
 
 unsigned ds_engine_revision(const struct ds_engine *engine)

@@ -56,8 +56,10 @@ struct ds_engine {
     struct ds_ramp fade;     /* of the test */
     struct ds_ramp takeover; /* of outputs that are kept after a stop */
 
-    uint64_t primed; /* the blocks that have been */
+    uint64_t pinned[2]; /* the blocks whose fall, or rise, an output's limit stopped last tick */
+    uint64_t primed;    /* the blocks that have been */
     struct ds_body_state model;
+    double link_work; /* what the links have put into it in this test */
 
     uint64_t driven; /* the outputs that have been, and so are written on every tick */
     double readings[DS_MAX_CHANNELS];

@@ -70,6 +70,38 @@ static double clamp(const struct ds_limits *limits, double value)
     return value < limits->min ? limits->min : value > limits->max ? limits->max : value;
 }
 
+/* Marks the blocks in a sum that cannot rise, or cannot fall. */
+static void pin_terms(struct ds_engine *engine, const struct ds_source *source, bool rise)
+{
+    const size_t *first = engine->plan->first;
+
+    for (const struct ds_term *term = source->terms; term < source->terms + source->count; term++) {
+        uint64_t *pinned = &engine->pinned[rise == (term->weight > 0)];
+
+        if (term->signal >= first[DS_STAGE_PRE] && term->signal < first[DS_STAGE_PRE + 1])
+            *pinned |= (uint64_t)1 << (term->signal - first[DS_STAGE_PRE]);
+        else if (term->signal >= first[DS_STAGE_POST] && term->signal < first[DS_STAGE_POST + 1])
+            *pinned |= (uint64_t)1 << (term->signal - first[DS_STAGE_POST] +
+                                       ds_plan_count(engine->plan, DS_STAGE_PRE));
+    }
+}
+
+/* Passes the marks back through the blocks, so that no controller before a limit winds up. */
+static void pin_sources(struct ds_engine *engine)
+{
+    for (size_t i = ds_plan_block_count(engine->plan); i-- > 0;) {
+        const struct ds_block_plan *block = &engine->plan->blocks[i];
+        bool inverts = block->type->inverts && block->type->inverts(engine->blocks[i]);
+
+        for (int rise = 0; rise < 2; rise++) {
+            if (engine->pinned[rise] >> i & 1) {
+                pin_terms(engine, &block->source, rise != inverts);
+                pin_terms(engine, &block->reference, rise == inverts);
+            }
+        }
+    }
+}
+
 /* A NaN passes both limits, so that the check which follows finds it. */
 static double follow(struct ds_engine *engine, size_t output, double fade)
 {
@@ -82,6 +114,8 @@ static double follow(struct ds_engine *engine, size_t output, double fade)
 
     if (allowed != wanted)
         engine->flags |= DS_ROW_LIMITED;
+    if (allowed != wanted && plan->steered)
+        pin_terms(engine, &plan->source, wanted > allowed);
     return isfinite(wanted) ? allowed : wanted;
 }
 
@@ -136,8 +170,11 @@ void ds_outputs_compute(struct ds_engine *engine, double fade)
 {
     double *values = ds_engine_stage(engine, DS_STAGE_OUTPUTS);
 
+    engine->pinned[0] = engine->pinned[1] = 0;
     for (size_t i = 0; i < count(engine->plan); i++)
         values[i] = next_value(engine, i, fade);
+    if (engine->flags & DS_ROW_LIMITED)
+        pin_sources(engine);
     ds_ramp_next(&engine->takeover);
 }
 

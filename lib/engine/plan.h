@@ -28,6 +28,7 @@ enum ds_stage {
     DS_STAGE_FEEDBACK,
     DS_STAGE_MODEL,
     DS_STAGE_TRANSFER,
+    DS_STAGE_INDICATORS,
     DS_STAGE_POST,
     DS_STAGE_OUTPUTS,
     DS_STAGES
@@ -84,6 +85,8 @@ struct ds_link_plan {
     size_t port;
     struct ds_source force;
     struct ds_source position; /* as measured; empty if it is not */
+    size_t report;             /* the first of its weights' signals, which its indicators' follow */
+    bool reports;              /* it has them, and they are worked out */
 };
 
 struct ds_output_plan {
@@ -129,7 +132,7 @@ struct ds_plan {
     struct ds_trip_plan trips[DS_MAX_TRIPS];
 };
 
-/* A stage's signals. All but the model have one for each of their parts. */
+/* A stage's signals. All but the model and the indicators have one for each of their parts. */
 static inline size_t ds_plan_count(const struct ds_plan *plan, enum ds_stage stage)
 {
     return plan->first[stage + 1] - plan->first[stage];

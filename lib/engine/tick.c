@@ -73,6 +73,8 @@ static double run_block(struct ds_engine *engine, size_t index)
         ds_engine_await_block(engine,
                               block->type->prime(block->settings, engine->blocks[index], input));
     engine->primed |= bit;
+    if (block->type->pin)
+        block->type->pin(engine->blocks[index], engine->pinned[0] & bit, engine->pinned[1] & bit);
     return block->type->step(block->settings, engine->blocks[index], input);
 }
 
@@ -188,6 +190,36 @@ static bool observe_model(struct ds_engine *engine, const struct step *step)
     return true;
 }
 
+static void command_link(struct ds_engine *engine, const struct step *step, size_t index)
+{
+    const struct ds_link_plan *plan = &engine->plan->links[index];
+    struct ds_link *link = &engine->links[index];
+    double *command = ds_engine_stage(engine, DS_STAGE_TRANSFER) + index;
+    struct ds_compensator_input input = {
+        ds_body_port(engine->plan->model.body, &engine->model, plan->port), *command,
+        ds_source_value(&plan->position, engine->signals)};
+
+    *command = step->fade[DS_END] * ds_link_command(link, &plan->law, &input);
+    engine->stored += ds_delay_sample(&link->lines[DS_LINK_COMMAND], 0);
+    engine->link_work -= step->fade[DS_MIDDLE] * link->force * link->x_step;
+}
+
+static void report_link(struct ds_engine *engine, const struct step *step, size_t index)
+{
+    const struct ds_link_plan *plan = &engine->plan->links[index];
+    struct ds_link *link = &engine->links[index];
+    double *values = engine->signals + plan->report;
+
+    memcpy(values, link->weights, sizeof link->weights);
+    if (!plan->law.indicators.enabled)
+        return;
+
+    double work = ds_body_motion(engine->plan->model.body, &engine->model, 0).work;
+
+    ds_link_indicate(link, &plan->law, ds_source_value(&plan->position, engine->signals),
+                     step->fade[DS_MIDDLE], work - engine->link_work, values + DS_WEIGHTS);
+}
+
 static bool advance_model(struct ds_engine *engine, const struct step *step)
 {
     const struct ds_plan *plan = engine->plan;
@@ -200,12 +232,11 @@ static bool advance_model(struct ds_engine *engine, const struct step *step)
                                         step->drive.loads[DS_END], NULL))
         return false;
 
+    for (size_t i = 0; i < link_count; i++)
+        command_link(engine, step, i);
     for (size_t i = 0; i < link_count; i++) {
-        ds_engine_stage(engine, DS_STAGE_TRANSFER)[i] =
-            step->fade[DS_END] *
-            ds_link_command(&engine->links[i],
-                            ds_body_port(body, &engine->model, plan->links[i].port));
-        engine->stored += ds_delay_sample(&engine->links[i].lines[DS_LINK_COMMAND], 0);
+        if (plan->links[i].reports)
+            report_link(engine, step, i);
     }
     return true;
 }

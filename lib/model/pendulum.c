@@ -26,8 +26,8 @@ enum {
 #define FIELD(name) offsetof(struct settings, name)
 
 static const struct ds_param params[] = {
-    {"m", "The mass of the bob.", FIELD(m), .unit = "kg",
-     .flags = DS_PARAM_LIVE | DS_PARAM_POSITIVE},
+    {"m", "The mass of the bob; 0 leaves only C2, and a swing that nothing drives.", FIELD(m),
+     .unit = "kg", .flags = DS_PARAM_LIVE | DS_PARAM_NOT_NEGATIVE},
     {"l", "The length of the rod.", FIELD(l), .unit = "m",
      .flags = DS_PARAM_LIVE | DS_PARAM_POSITIVE},
     {"g", "Gravity.", FIELD(g), .unit = "m/s2", .fallback = "9.81 m/s2", .flags = DS_PARAM_LIVE},
@@ -37,6 +37,12 @@ static const struct ds_param params[] = {
      .fallback = "0", .flags = DS_PARAM_LIVE | DS_PARAM_NOT_NEGATIVE},
     {0},
 };
+
+/* Without a bob the swing has no equation. It gets that of 1 kg on a pivot at rest. */
+static double swinging_mass(const struct settings *values)
+{
+    return values->m > 0 ? values->m : 1;
+}
 
 static void dynamics(const struct ds_structure *structure, const struct ds_motion *motion,
                      struct ds_terms *terms)
@@ -48,7 +54,8 @@ static void dynamics(const struct ds_structure *structure, const struct ds_motio
     double omega = motion->v[THETA];
 
     terms->f[X] = moment * omega * omega * cosine + values->C2 * motion->v[X];
-    terms->f[THETA] = values->c_theta * omega + moment * values->g * sine;
+    terms->f[THETA] =
+        values->c_theta * omega + swinging_mass(values) * values->l * values->g * sine;
     terms->mass[X][X] = terms->mass[THETA][THETA] = 0;
     terms->mass[X][THETA] = terms->mass[THETA][X] = moment * sine;
 }
@@ -69,7 +76,7 @@ static struct ds_structure *create(const void *settings, struct ds_error *error)
                                 "swing");
     base->varying = 2;
     base->mass[X][X] = values->m;
-    base->mass[THETA][THETA] = values->m * values->l * values->l;
+    base->mass[THETA][THETA] = swinging_mass(values) * values->l * values->l;
     pendulum->values = *values;
     return base;
 }

@@ -6,12 +6,17 @@
 /* Half a tick to the middle of the newest tread, and one for the central difference. */
 #define LEAST_PURE_DELAY 1.5
 #define MOST_BANDWIDTH 0.25 /* of the rate */
+#define MOST_DRIFT 0.1      /* s a second */
 
 #define FIELD(name) offsetof(struct ds_actuator_plan, name)
 
 const struct ds_param ds_actuator_params[] = {
     {"gain", "What it makes for a unit of command.", FIELD(gain), .unit = "X/U", .fallback = "1"},
     {"delay", "The dead time.", FIELD(delay), .unit = "s", .fallback = "0", .max = 60},
+    {"drift", "The dead time changes steadily by this much, from the first test's start.",
+     FIELD(drift), .unit = "s", .fallback = "0", .min = -60, .max = 60},
+    {"drift_time", "The time that this takes.", FIELD(drift_time), .unit = "s", .fallback = "30 s",
+     .flags = DS_PARAM_POSITIVE},
     {"bandwidth", "The natural frequency of its second-order lag; without it, a pure delay.",
      FIELD(bandwidth), .unit = "Hz", .flags = DS_PARAM_OPTIONAL | DS_PARAM_POSITIVE},
     {"damping", "The damping ratio of that lag.", FIELD(damping), .fallback = "0.707", .max = 10,
@@ -83,12 +88,18 @@ static bool check(const struct ds_actuator_plan *plan, struct ds_error *error)
         return DS_FAIL(error, "a force actuator has no initial position");
     if (plan->stroke > 0 && fabs(plan->initial) > plan->stroke)
         return DS_FAIL(error, "its initial position lies outside its stroke");
+    if (plan->delay + plan->drift < 0)
+        return DS_FAIL(error, "its drift would make its delay negative");
+    if (fabs(plan->drift) > MOST_DRIFT * plan->drift_time)
+        return DS_FAIL(error, "a drift of %g s needs a drift_time of at least %g s", plan->drift,
+                       fabs(plan->drift) / MOST_DRIFT);
     return ds_converter_check(&plan->converter, error);
 }
 
 bool ds_actuator_check_sampling(const struct ds_actuator_plan *plan, struct ds_error *error)
 {
-    if (!plan->makes_force && plan->bandwidth == 0 && plan->delay_ticks < LEAST_PURE_DELAY)
+    if (!plan->makes_force && plan->bandwidth == 0 &&
+        plan->delay_ticks + fmin(plan->drift, 0) / plan->period < LEAST_PURE_DELAY)
         return DS_FAIL(error,
                        "a position actuator without a bandwidth needs a delay of at least %g "
                        "ticks, %g s; give it that, a bandwidth, or a higher loop.rate",
@@ -101,7 +112,7 @@ bool ds_actuator_check_sampling(const struct ds_actuator_plan *plan, struct ds_e
     return true;
 }
 
-bool ds_actuator_prepare(struct ds_actuator_plan *plan, double period, struct ds_error *error)
+static void derive(struct ds_actuator_plan *plan, double period)
 {
     plan->period = period;
     plan->delay_ticks = ds_delay_ticks(plan->delay, period);
@@ -113,7 +124,21 @@ bool ds_actuator_prepare(struct ds_actuator_plan *plan, double period, struct ds
     find_transition(w, plan->damping, (1 - early) * period, plan->transition[1]);
     plan->ripple =
         plan->bandwidth > 0 && plan->bandwidth * period <= MOST_BANDWIDTH ? find_ripple(plan) : 1;
+}
+
+bool ds_actuator_prepare(struct ds_actuator_plan *plan, double period, struct ds_error *error)
+{
+    derive(plan, period);
     return check(plan, error);
+}
+
+struct ds_actuator_plan ds_actuator_drifted(const struct ds_actuator_plan *plan, double time)
+{
+    struct ds_actuator_plan drifted = *plan;
+
+    drifted.delay += plan->drift * fmin(time / plan->drift_time, 1);
+    derive(&drifted, plan->period);
+    return drifted;
 }
 
 double ds_actuator_lag(const struct ds_actuator_plan *plan)
@@ -123,7 +148,9 @@ double ds_actuator_lag(const struct ds_actuator_plan *plan)
 
 bool ds_actuator_create(struct ds_actuator *actuator, const struct ds_actuator_plan *plan)
 {
-    return ds_delay_create(&actuator->line, plan->delay_ticks + 2);
+    double growth = plan->drift > 0 ? plan->drift / plan->period : 0;
+
+    return ds_delay_create(&actuator->line, plan->delay_ticks + growth + 2);
 }
 
 void ds_actuator_destroy(struct ds_actuator *actuator)

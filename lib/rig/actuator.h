@@ -18,6 +18,7 @@ struct ds_actuator_plan {
     bool makes_force;
     double gain, delay, bandwidth, damping, stroke, rate, initial; /* 0 for none */
     struct ds_converter converter;
+    double drift, drift_time;
     bool jammed;
 
     double period, delay_ticks;
@@ -29,6 +30,9 @@ extern const struct ds_param ds_actuator_params[];
 
 bool ds_actuator_prepare(struct ds_actuator_plan *plan, double period, struct ds_error *error);
 
+/* The same actuator, as its drift has left it at this time in s. Real-time safe. */
+struct ds_actuator_plan ds_actuator_drifted(const struct ds_actuator_plan *plan, double time);
+
 /* Whether a prepared one can be stepped at its period. */
 bool ds_actuator_check_sampling(const struct ds_actuator_plan *plan, struct ds_error *error);
 
@@ -36,7 +40,7 @@ bool ds_actuator_check_sampling(const struct ds_actuator_plan *plan, struct ds_e
 double ds_actuator_acceleration(const struct ds_actuator_plan *plan, double target, double x,
                                 double v);
 
-/* Its whole delay at low frequency, in s. */
+/* Its whole delay at low frequency before any drift, in s. */
 double ds_actuator_lag(const struct ds_actuator_plan *plan);
 
 struct ds_actuator {

@@ -190,8 +190,13 @@ static bool move(struct ds_rig *rig, double target)
     struct ds_drive drive = {.start = rig->actuator.made};
     double made[DS_STEP_POINTS] = {0};
 
-    if (plan->command >= 0)
+    if (plan->command >= 0 && plan->actuator.drift != 0) {
+        struct ds_actuator_plan drifted = ds_actuator_drifted(&plan->actuator, now(rig));
+
+        ds_actuator_step(&drifted, &rig->actuator, target, made);
+    } else if (plan->command >= 0) {
         ds_actuator_step(&plan->actuator, &rig->actuator, target, made);
+    }
     if (!plan->specimen)
         return true;
 

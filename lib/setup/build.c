@@ -18,6 +18,7 @@ static void read_sections(struct ds_builder *builder)
     ds_begin_feedback(builder);
     ds_declare_model(builder);
     ds_begin_transfer(builder);
+    ds_declare_indicators(builder);
     ds_read_blocks(builder, DS_STAGE_POST);
     ds_read_outputs(builder);
     ds_begin_stage(builder, DS_STAGES);
@@ -60,6 +61,7 @@ void ds_setup_reference(const struct ds_reference *reference)
     ds_list_feedback(reference);
     ds_list_structures(reference);
     ds_list_transfer(reference);
+    ds_list_compensation(reference);
     ds_list_trips(reference);
     ds_list_rig(reference);
     ds_list_responses(reference);

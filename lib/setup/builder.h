@@ -22,6 +22,7 @@ struct ds_link_wiring {
     const char *name;
     const char *command; /* the output's name, or NULL */
     int output;          /* that its command reaches; -1 if none */
+    struct ds_section compensator;
 };
 
 struct ds_builder {
@@ -110,6 +111,7 @@ void ds_read_excitation(struct ds_builder *builder);
 void ds_begin_feedback(struct ds_builder *builder);
 void ds_declare_model(struct ds_builder *builder);
 void ds_begin_transfer(struct ds_builder *builder);
+void ds_declare_indicators(struct ds_builder *builder);
 void ds_read_outputs(struct ds_builder *builder);
 void ds_read_trips(struct ds_builder *builder);
 void ds_read_rig(struct ds_builder *builder);
@@ -118,6 +120,11 @@ void ds_finish_transfer(struct ds_builder *builder);
 void ds_finish_feedback(struct ds_builder *builder);
 void ds_finish_outputs(struct ds_builder *builder);
 void ds_check_log(struct ds_builder *builder);
+
+/* read_compensation.c. Reads those parts of a link's section, and ends them once its delay is
+ * known. */
+void ds_read_compensation(struct ds_builder *builder, struct ds_section *entry, size_t index);
+void ds_finish_compensation(struct ds_builder *builder, size_t index);
 
 /* read_following.c. Reads that part of an output's section, once its sensor is settled. */
 void ds_read_following(struct ds_builder *builder, struct ds_section *entry, size_t index);
@@ -145,6 +152,7 @@ void ds_list_excitation(const struct ds_reference *reference);
 void ds_list_feedback(const struct ds_reference *reference);
 void ds_list_structures(const struct ds_reference *reference);
 void ds_list_transfer(const struct ds_reference *reference);
+void ds_list_compensation(const struct ds_reference *reference);
 void ds_list_trips(const struct ds_reference *reference);
 void ds_list_rig(const struct ds_reference *reference);
 void ds_list_responses(const struct ds_reference *reference);

@@ -84,8 +84,10 @@ void ds_changes_prepare(struct ds_node *root)
         ds_node_expand(ds_node_child(output, "safe"), "action");
         ds_node_expand(ds_node_child(output, "following"), "check");
     }
-    for (struct ds_node *link = first_in(root, "transfer.links"); link; link = link->next)
+    for (struct ds_node *link = first_in(root, "transfer.links"); link; link = link->next) {
         ds_node_expand(ds_node_child(link, "compensator"), "type");
+        ds_node_expand(ds_node_child(link, "indicators"), "enabled");
+    }
 }
 
 static void drop_alternative(struct ds_node *root, const char *name)

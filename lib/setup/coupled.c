@@ -159,7 +159,8 @@ bool ds_couple(struct ds_test *test, struct ds_error *error)
     plan->model.body = ds_body_create(joined, -1, plan->period, substeps, error);
 
     /* The force now acts inside the model, and an ideal sensor has no offset to take out. */
-    plan->links[0].law = (struct ds_link_law){.compensator = {DS_COMPENSATOR_NONE, 1, 0, 0}};
+    plan->links[0].law = (struct ds_link_law){
+        .compensator = {DS_COMPENSATOR_NONE, .period = plan->period, .weights = {1}}};
     for (size_t i = 0; i < ds_plan_count(plan, DS_STAGE_INPUTS); i++)
         plan->inputs[i].zero = 0;
     test->delays[0] = (struct ds_path_delay){.path = "reference"};

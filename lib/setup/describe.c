@@ -7,6 +7,7 @@
 #include "daq/bench.h"
 #include "rpc/json.h"
 #include "setup/changes.h"
+#include "setup/present.h"
 
 static json_t *split_list(const char *text)
 {
@@ -75,18 +76,23 @@ json_t *ds_describe_signals(const struct ds_signal *signals, size_t count)
 
 json_t *ds_describe_delays(const struct ds_test *test)
 {
+    return ds_describe_present_delays(test, NULL);
+}
+
+json_t *ds_describe_present_delays(const struct ds_test *test, const double *row)
+{
     json_t *array = json_array();
 
     for (size_t i = 0; i < test->delay_count; i++) {
-        const struct ds_path_delay *delay = &test->delays[i];
+        struct ds_path_delay delay = row ? ds_test_present_delay(test, i, row) : test->delays[i];
 
-        json_array_append_new(array, json_pack("{ss so so so so so so}", "path", delay->path,
-                                               "actuator", ds_json_number(delay->actuator),
-                                               "sampling", ds_json_number(delay->sampling),
-                                               "filters", ds_json_number(delay->filters),
-                                               "compensation", ds_json_number(delay->compensation),
-                                               "added", ds_json_number(delay->added), "total",
-                                               ds_json_number(delay->total)));
+        json_array_append_new(array, json_pack("{ss so so so so so so}", "path", delay.path,
+                                               "actuator", ds_json_number(delay.actuator),
+                                               "sampling", ds_json_number(delay.sampling),
+                                               "filters", ds_json_number(delay.filters),
+                                               "compensation", ds_json_number(delay.compensation),
+                                               "added", ds_json_number(delay.added), "total",
+                                               ds_json_number(delay.total)));
     }
     return array;
 }

@@ -20,6 +20,10 @@ json_t *ds_describe_signals(const struct ds_signal *signals, size_t count);
 /* An array with the items of each path's delay. */
 json_t *ds_describe_delays(const struct ds_test *test);
 
+/* The same at the weights of a running test's newest row, which may be NULL: see setup/present.h.
+ */
+json_t *ds_describe_present_delays(const struct ds_test *test, const double *row);
+
 /* The members of run.json that tell what ran, and on which card. */
 json_t *ds_describe_run(const struct ds_test *test, const char *card);
 

@@ -4,8 +4,10 @@ lib_libdynsub_a_SOURCES += \
 	lib/setup/coupled.c lib/setup/coupled.h \
 	lib/setup/delays.c \
 	lib/setup/describe.c lib/setup/describe.h \
+	lib/setup/present.c lib/setup/present.h \
 	lib/setup/read_blocks.c \
 	lib/setup/read_channels.c \
+	lib/setup/read_compensation.c \
 	lib/setup/read_excitation.c \
 	lib/setup/read_feedback.c \
 	lib/setup/read_following.c \

@@ -33,6 +33,11 @@ void ds_begin_feedback(struct ds_builder *builder)
     *section = ds_section_open(&builder->root, "feedback");
     builder->plan->feedback.port = -1;
     ds_begin_stage(builder, DS_STAGE_FEEDBACK);
+
+    /* A change that only sets a gain has not made a feedback: its name is simply unknown. */
+    if (section->node && !section->node->line && !ds_section_has(section, "sensor1") &&
+        !ds_section_has(section, "sensor2"))
+        section->node = NULL;
     if (!section->node)
         return;
 

@@ -47,8 +47,8 @@ static struct following by_default(const struct ds_test *test, size_t index)
                                   .lag = UNKNOWN_LAG + 2 * filters};
 
     if (described)
-        following.lag =
-            2 * (ds_actuator_lag(actuator) + filters) + SAMPLING_TICKS * test->plan.period;
+        following.lag = 2 * (ds_actuator_lag(actuator) + fmax(actuator->drift, 0) + filters) +
+                        SAMPLING_TICKS * test->plan.period;
     if (described && ds_unit_is_position(test->request.outputs.at[index].unit))
         following.tolerance +=
             fabs(actuator->gain - 1) * fmax(fabs(output->limits.min), fabs(output->limits.max));

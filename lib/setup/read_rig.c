@@ -261,7 +261,7 @@ static void read_lines(struct ds_section *section, struct ds_rig_plan *plan)
 static void leave_out_failures(struct ds_rig_plan *plan)
 {
     plan->stop_button = plan->card_lost = plan->actuator.jammed = false;
-    plan->brake_delay = plan->heartbeat_period = plan->watchdog = 0;
+    plan->brake_delay = plan->heartbeat_period = plan->watchdog = plan->actuator.drift = 0;
     for (size_t i = 0; i < plan->sensor_count; i++)
         plan->sensors[i].failure = DS_SENSOR_SOUND;
 }

@@ -57,9 +57,6 @@ void ds_list_transfer(const struct ds_reference *reference)
     ds_list(reference, "transfer.links.NAME", NULL,
             "Ties a port of the model to an actuator, and gives the signal transfer.NAME.command.",
             link_params);
-    ds_list(reference, "transfer.links.NAME.compensator", NULL,
-            "Makes up for the actuator's lag. 'compensator: none' is short for its type.",
-            ds_compensator_params);
 }
 
 static void read_link(struct ds_builder *builder, struct ds_section *entry, size_t index)
@@ -80,6 +77,7 @@ static void read_link(struct ds_builder *builder, struct ds_section *entry, size
     }
     *wiring = (struct ds_link_wiring){.name = entry->node->key,
                                       .command = command ? ds_output_name(command) : NULL};
+    entry->units.U = traits.unit;
     entry->units_unknown = traits.unit_unknown;
 
     struct ds_unit load = ds_unit_load(traits.unit);
@@ -91,12 +89,7 @@ static void read_link(struct ds_builder *builder, struct ds_section *entry, size
             .stage > DS_STAGE_PRE)
         ds_section_problem(entry, "position", "must be measured: an input, or a pre block");
     ds_section_read(entry, &link_params[GAIN], &link->law.gain);
-
-    struct ds_section compensator = ds_section_open_short(entry, "compensator", "type");
-
-    link->law.compensator.a0 = 1;
-    ds_section_read(&compensator, ds_compensator_params, &link->law.compensator);
-    ds_section_close(&compensator);
+    ds_read_compensation(builder, entry, index);
     ds_section_close(entry);
 
     ds_text_format(name, sizeof name, "%s.command", wiring->name);
@@ -224,6 +217,7 @@ void ds_finish_transfer(struct ds_builder *builder)
     for (size_t i = 0; i < count; i++) {
         connect_output(builder, i);
         test->delays[test->delay_count++] = ds_link_delay(builder, i);
+        ds_finish_compensation(builder, i);
     }
     if (test->backend->hardware && test->loop.fade_in == 0)
         ds_section_problem(section, NULL,

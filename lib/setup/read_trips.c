@@ -53,6 +53,15 @@ static void read_trip(struct ds_builder *builder, struct ds_section *entry,
                            trip->max);
     ds_section_close(entry);
 
+    /* The analysis and the reference leave the indicators at zero. */
+    for (size_t i = 0; i < trip->source.count; i++) {
+        if (builder->traits[trip->source.terms[i].signal].stage == DS_STAGE_INDICATORS &&
+            (builder->test->options.analysed || builder->test->options.coupled)) {
+            trip->min = -INFINITY;
+            trip->max = INFINITY;
+        }
+    }
+
     ds_text_copy(trip->name, sizeof trip->name, entry->node->key);
     if (trip->source.count)
         ds_text_copy(trip->signal, sizeof trip->signal, ds_node_child(entry->node, "signal")->text);

@@ -76,6 +76,13 @@ static void report_unknown(const struct ds_change *change, const struct ds_test 
 {
     struct ds_nearest nearest = {.typed = change->name};
 
+    if (ds_text_starts(ds_full_name(change->name), "feedback.") &&
+        !ds_plan_count(&test->plan, DS_STAGE_FEEDBACK)) {
+        ds_problems_add(problems, NULL, 0, change->name, NULL,
+                        "this test has no feedback; add that section, with a sensor, to its file");
+        return;
+    }
+
     ds_offer_parameters(&test->catalog, &nearest);
     ds_problems_add(problems, NULL, 0, change->name, NULL, "this test has no such parameter%s",
                     ds_plan_find_signal(&test->plan, change->name) >= 0

@@ -4,8 +4,8 @@
 
 #include "setup/builder.h"
 
-static const char *const stage_names[DS_STAGES] = {"inputs", "pre",      "excitation", "feedback",
-                                                   "model",  "transfer", "post",       "outputs"};
+static const char *const stage_names[DS_STAGES] = {
+    "inputs", "pre", "excitation", "feedback", "model", "transfer", "transfer", "post", "outputs"};
 
 void ds_begin_stage(struct ds_builder *builder, enum ds_stage stage)
 {

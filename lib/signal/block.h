@@ -37,6 +37,14 @@ struct ds_block_type {
     double (*retune)(const void *settings, void *state);
     double (*step)(const void *settings, void *state, struct ds_block_input input);
 
+    /*
+     * Optional, real-time safe, against winding up. `pin` says before a step whether an output's
+     * limit would stop its fall, or its rise. `inverts`: whether a rise of its source now lowers
+     * it.
+     */
+    void (*pin)(void *state, bool fall, bool rise);
+    bool (*inverts)(const void *state);
+
     /* Optional, for the analysis. `quieten` makes a copy of the settings linear: no limit, no ramp.
      */
     void (*expose)(const void *settings, void *state, struct ds_exposure *exposure);

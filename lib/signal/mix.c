@@ -59,6 +59,11 @@ static double step(const void *settings, void *opaque, struct ds_block_input inp
     return ds_ramp_next(&state->gain) * input.source + ds_ramp_next(&state->offset);
 }
 
+static bool inverts(const void *state)
+{
+    return ((const struct state *)state)->gain.value < 0;
+}
+
 const struct ds_block_type ds_mix_block = {
     .name = "mix",
     .help = "gain x source + offset.",
@@ -71,4 +76,5 @@ const struct ds_block_type ds_mix_block = {
     .prime = prime,
     .retune = retune,
     .step = step,
+    .inverts = inverts,
 };

@@ -17,6 +17,7 @@ struct state {
     struct ds_ramp setpoint, kp, ki, kd;
     double integral; /* in the output's unit, so that a change of ki makes no jump */
     double last_source;
+    bool cannot_fall, cannot_rise;
     struct ds_filter_state smoother;
 };
 
@@ -34,7 +35,9 @@ static const struct ds_param params[] = {
      "The corner of the derivative's low-pass; by default a tenth of the rate.",
      FIELD(derivative_filter), .unit = "Hz",
      .flags = DS_PARAM_LIVE | DS_PARAM_OPTIONAL | DS_PARAM_POSITIVE},
-    {"limit", "Its output stays within plus and minus this, and does not wind up beyond.",
+    {"limit",
+     "Its output stays within plus and minus this, and does not wind up beyond this or an output's "
+     "limits.",
      FIELD(limit), .unit = "U", .flags = DS_PARAM_POSITIVE},
     {"ramp", "The time in which the setpoint or a gain moves to a new value.", FIELD(ramp),
      .unit = "s", .fallback = "1 s", .max = 3600, .flags = DS_PARAM_LIVE},
@@ -95,10 +98,26 @@ static double step(const void *opaque, void *opaque_state, struct ds_block_input
                     ds_ramp_next(&state->kd) * rate;
     bool limited = fabs(output) > settings->limit && isfinite(output);
 
-    if (!limited || growth * output < 0)
+    if ((!limited || growth * output < 0) &&
+        !(growth > 0 ? state->cannot_rise : state->cannot_fall))
         state->integral += growth;
     state->last_source = input.source;
     return limited ? copysign(settings->limit, output) : output;
+}
+
+static void pin(void *opaque_state, bool fall, bool rise)
+{
+    struct state *state = opaque_state;
+
+    state->cannot_fall = fall;
+    state->cannot_rise = rise;
+}
+
+static bool inverts(const void *opaque_state)
+{
+    const struct state *state = opaque_state;
+
+    return (state->kp.value != 0 ? state->kp.value : state->ki.value) > 0;
 }
 
 static void expose(const void *opaque, void *opaque_state, struct ds_exposure *exposure)
@@ -133,6 +152,8 @@ const struct ds_block_type ds_pid_block = {
     .prime = prime,
     .retune = retune,
     .step = step,
+    .pin = pin,
+    .inverts = inverts,
     .expose = expose,
     .quieten = quieten,
 };
