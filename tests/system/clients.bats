@@ -50,6 +50,7 @@ def die(client):
     mortal.send(request(1, "stream") + request(2, "wait", ticks=10**9) + b'{"jsonrpc": "2')
     mortal.close()
     client.call("status", histograms=True)
+    client.call("runs")
     client.call("mark", text="bereaved")
 
 

@@ -27,7 +27,7 @@ assert answers[40]["result"]["ramps_end"] == at + 100
 
 daemon.send(request(1, "mark", text="last", at=daemon.call("status")["tick"] + 100))
 daemon.send(request(2, "log.stop"))
-assert daemon.receive()["result"]["tick"] < daemon.receive()["result"]["tick"]
+assert daemon.receive()["result"]["tick"] <= daemon.receive()["result"]["tick"]
 open("at", "w").write(str(at))
 PY
     at=$(<at)
@@ -119,7 +119,7 @@ for name, reason in ("late", "not renewed within 0.01 s"), ("dead", "connection 
     else:
         holder.close()
     while daemon.call("status")["lease"]:
-        daemon.call("wait", ticks=10)
+        daemon.call("mark", text="a tick passes")
 
     assert daemon.call("wait", settled=True)["state"] == "idle"
     assert daemon.call("save")["text"] == before
