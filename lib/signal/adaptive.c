@@ -3,6 +3,7 @@
  * to the commands that were sent, from the measured position and its derivatives.
  */
 #include <math.h>
+#include <string.h>
 
 #include "signal/compensator_private.h"
 
@@ -116,22 +117,12 @@ static void gather(const struct ds_compensator *settings, struct ds_inverse_fit 
     fit->age = large ? fit->age + settings->period : 0;
 }
 
-/* The prior is the stated weights, and a pure delay for the change of a1 since. */
-static void solve(const struct ds_compensator *settings, const struct ds_inverse_fit *fit,
-                  double a1, double *weights)
+/* Rows of a positive definite matrix or of the identity, so elimination needs no pivots. */
+static void eliminate(double equations[DS_WEIGHTS][DS_WEIGHTS + 1], double *weights)
 {
-    const double prior[DS_WEIGHTS] = {settings->a0, a1,
-                                      settings->a2 + (a1 * a1 - settings->a1 * settings->a1) /
-                                                         (2 * settings->a0)};
     double rows[DS_WEIGHTS][DS_WEIGHTS + 1];
 
-    for (size_t i = 0; i < DS_WEIGHTS; i++) {
-        for (size_t j = 0; j < DS_WEIGHTS; j++)
-            rows[i][j] = fit->squares[i][j] * (i == j ? 1 + PULL : 1);
-        rows[i][DS_WEIGHTS] = fit->products[i] + PULL * fit->squares[i][i] * prior[i];
-    }
-
-    /* The matrix is positive definite, so elimination needs no pivots. */
+    memcpy(rows, equations, sizeof rows);
     for (size_t pivot = 0; pivot < DS_WEIGHTS; pivot++) {
         for (size_t i = 0; i < DS_WEIGHTS; i++) {
             double factor = i == pivot ? 0 : rows[i][pivot] / rows[pivot][pivot];
@@ -142,6 +133,35 @@ static void solve(const struct ds_compensator *settings, const struct ds_inverse
     }
     for (size_t i = 0; i < DS_WEIGHTS; i++)
         weights[i] = rows[i][DS_WEIGHTS] / rows[i][i];
+}
+
+/* The prior is the stated weights, and a pure delay for the change of a1 since. */
+static void solve(const struct ds_compensator *settings, const struct ds_inverse_fit *fit, double a1,
+                  double *weights)
+{
+    const struct ds_adaptation *adaptation = &settings->adaptation;
+    const double prior[DS_WEIGHTS] = {
+        settings->a0, a1, settings->a2 + (a1 * a1 - settings->a1 * settings->a1) / (2 * settings->a0)};
+    double rows[DS_WEIGHTS][DS_WEIGHTS + 1];
+
+    for (size_t i = 0; i < DS_WEIGHTS; i++) {
+        for (size_t j = 0; j < DS_WEIGHTS; j++)
+            rows[i][j] = fit->squares[i][j] * (i == j ? 1 + PULL : 1);
+        rows[i][DS_WEIGHTS] = fit->products[i] + PULL * fit->squares[i][i] * prior[i];
+    }
+    eliminate(rows, weights);
+
+    /* A weight that would pass a bound is fixed there, and the others make up for it. */
+    for (size_t i = DS_WEIGHTS; i-- > 0;) {
+        if (weights[i] >= adaptation->min[i] && weights[i] <= adaptation->max[i])
+            continue;
+
+        for (size_t j = 0; j < DS_WEIGHTS; j++)
+            rows[i][j] = i == j;
+        rows[i][DS_WEIGHTS] = weights[i] < adaptation->min[i] ? adaptation->min[i] : adaptation->max[i];
+        if (isfinite(weights[i]))
+            eliminate(rows, weights);
+    }
 }
 
 /* The weights go in a straight line, at the pace of the slowest. */

@@ -1,6 +1,7 @@
 CORE_TESTS = \
 	tests/unit/core/base \
 	tests/unit/core/blocks \
+	tests/unit/core/compensation \
 	tests/unit/core/config \
 	tests/unit/core/lines \
 	tests/unit/core/live \
@@ -16,6 +17,8 @@ CORE_RIG = tests/unit/core/bed.c tests/unit/core/bed.h
 tests_unit_core_base_LDADD = $(UNIT_LIBS)
 tests_unit_core_blocks_SOURCES = tests/unit/core/blocks.c $(CORE_RIG)
 tests_unit_core_blocks_LDADD = $(UNIT_LIBS)
+tests_unit_core_compensation_SOURCES = tests/unit/core/compensation.c $(CORE_RIG)
+tests_unit_core_compensation_LDADD = $(UNIT_LIBS)
 tests_unit_core_config_LDADD = $(UNIT_LIBS)
 tests_unit_core_lines_SOURCES = tests/unit/core/lines.c $(CORE_RIG)
 tests_unit_core_lines_LDADD = $(UNIT_LIBS)

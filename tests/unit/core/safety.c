@@ -355,6 +355,24 @@ SCENARIO(an_output_fades_in_to_a_pid_that_holds_another)
     bed_close(bed);
 }
 
+SCENARIO(a_pid_does_not_wind_up_behind_the_limit_of_an_output)
+{
+    struct bed *bed = bed_open(
+        "inputs: {x: m}\n"
+        "post: {c: {type: pid, source: inputs.x, unit: N, setpoint: 1, ramp: 0, kp: 0, ki: 1, limit: 9},\n"
+        "       m: {type: mix, source: post.c, gain: -2}}\n"
+        "outputs: {u: {unit: N, source: post.m, limit: 1, safe: value}}\n"
+        "rig: {sensors: {x: {}}}");
+
+    bed_start(bed);
+    bed_tick(bed, 3000);
+    assert_near(bed_signal(bed, "post.c"), 0.5, 2e-3);
+    bed_set(bed, "post.c.setpoint", "-1");
+    bed_tick(bed, 100);
+    assert_near(bed->written[0], -1 + 2 * 0.1, 4e-3);
+    bed_close(bed);
+}
+
 SCENARIO(a_monitor_output_does_not_take_the_drives_sensor)
 {
     struct bed *bed =
@@ -413,6 +431,7 @@ int main(void)
         cmocka_unit_test(a_pid_that_has_taken_over_does_not_let_go_as_the_first_test_begins),
         cmocka_unit_test(a_pid_does_not_wind_up_before_its_output_follows_it),
         cmocka_unit_test(an_output_fades_in_to_a_pid_that_holds_another),
+        cmocka_unit_test(a_pid_does_not_wind_up_behind_the_limit_of_an_output),
         cmocka_unit_test(a_monitor_output_does_not_take_the_drives_sensor),
         cmocka_unit_test(a_trip_watches_a_pid_while_it_takes_over),
     };

@@ -25,7 +25,7 @@ static const char everything[] =
     "  added_delay: 5.5 ms\n"
     "  max_delay: 0.1\n"
     "  links: {a: {port: y, command: u, force: pre.notch, position: inputs.x,\n"
-    "              compensator: {a1: 6 ms}}}\n"
+    "              compensator: {a1: 6 ms}, indicators: true}}\n"
     "post:\n"
     "  mix: {type: mix, source: inputs.f, gain: 0.1}\n"
     "  pid: {type: pid, source: inputs.x, unit: N, kp: 10, ki: 1, kd: 1, limit: 5}\n"
@@ -123,6 +123,11 @@ SCENARIO(a_restored_engine_goes_on_bit_for_bit_from_any_moment)
         {"transfer.links.a.gain", "0.8"},
         {"transfer.links.a.compensator.a1", "8 ms"},
         {"transfer.links.a.compensator.type", "none"},
+        {"transfer.links.a.compensator.type", "polynomial"},
+        {"transfer.links.a.compensator.order", "4"},
+        {"transfer.links.a.compensator.type", "least_squares"},
+        {"transfer.links.a.compensator.points", "40"},
+        {"transfer.links.a.compensator.type", "adaptive"},
         {"excitation.sine.frequency", "5 Hz"},
         {"excitation.noise.amplitude", "0.3"},
         {"pre.notch.frequency", "60 Hz"},
@@ -144,6 +149,7 @@ SCENARIO(a_restored_engine_goes_on_bit_for_bit_from_any_moment)
     }
 
     assert_int_equal(bed_status(bed).state, DS_RUNNING);
+    assert_true(fabs(bed_signal(bed, "transfer.a.a1") - 0.008) > 1e-4);
     bed_set(bed, "rig.sensors.f.failure", "stuck");
     ds_engine_retune(twin.engine, &bed->test->plan);
     tick_both(bed, &twin, 1000);
