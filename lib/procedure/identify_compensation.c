@@ -64,8 +64,8 @@ static struct ds_identify_compensation unpack(const struct tuning *tuning, const
 
 static double complex respond(const struct ds_identify_compensation *compensation, double frequency)
 {
-    struct ds_compensator weights = {DS_COMPENSATOR_FEEDFORWARD, compensation->a0, compensation->a1,
-                                     compensation->a2};
+    struct ds_compensator weights = {
+        .weights = {compensation->a0, compensation->a1, compensation->a2}};
     double omega = 2 * M_PI * frequency;
 
     return CMPLX(ds_compensator_command(&weights, (struct ds_kinematics){1, 0, -omega * omega}),
