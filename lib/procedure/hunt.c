@@ -8,21 +8,24 @@
 #define MAX_REFINEMENTS 8
 #define MAX_HALVINGS 3
 #define NOTABLE_SHIFT 0.15 /* of an exponent, times the length of a record */
+#define STRIDE_MARGIN 0.7
+#define TRUSTED_STRIDE 1.8
 #define LEAST_STRIDE 0.25 /* steps */
-#define ON_GRID 0.05 /* steps; a value this near to one stands for it */
+#define ON_GRID 0.05      /* steps; a value this near to one stands for it */
+
+struct estimate {
+    double value, frequency, slope;
+};
 
 struct hunter {
     const struct ds_hunt *hunt;
     struct ds_stand *stand;
     struct ds_logbook *book;
     struct ds_prober *prober;
-    double across; /* NaN if it does not repeat */
-    size_t steps;  /* of the grid, so far */
+    double across;        /* NaN if it does not repeat */
+    size_t steps;         /* of the grid, so far */
+    struct estimate edge; /* the last switch */
     int switches, halvings;
-};
-
-struct estimate {
-    double value, frequency, slope;
 };
 
 /* Two trials with a switch between them, and the trial that one of them replaced. */
@@ -209,26 +212,37 @@ static bool refine(struct hunter *hunter, struct ds_trial a, struct ds_trial b,
         if (!narrow(hunter, &bracket, error) || !check_kick(hunter, &bracket, &too_hard, error))
             return false;
     }
-    ds_prober_scale(hunter->prober, 1 << hunter->halvings);
-    hunter->halvings = 0;
+    hunter->edge = estimate_switch(hunter, &bracket);
     return note_switch(hunter, &bracket, error);
 }
 
-/* How far it may go on from an unstable trial before it could no longer back out. NaN for not. */
+/*
+ * How far it may go on from an unstable trial and still back out; 0 for no further. Growth may
+ * steepen, so it trusts the slope only about as far as it has come from the switch.
+ */
 static double safe_stride(const struct hunter *hunter, const struct ds_trial *before,
-                          const struct ds_trial *last)
+                          const struct ds_trial *last, double least)
 {
     double room = ds_prober_reach(hunter->prober) - last->decay.growth;
     double slope = (last->decay.growth - before->decay.growth) / fabs(last->value - before->value);
 
-    return last->stable ? INFINITY : !(room > 0) ? NAN : slope > 0 ? room / slope : INFINITY;
+    /* The stable side may have shown another mode. */
+    if (before->stable)
+        slope = fmax(slope, fabs(hunter->edge.slope));
+
+    double stride = slope > 0 ? STRIDE_MARGIN * room / slope : INFINITY;
+
+    if (!(room > 0 && stride >= least))
+        return 0;
+    return fmin(stride, fmax(TRUSTED_STRIDE * fabs(last->value - hunter->edge.value), least));
 }
 
 static bool note_untried(struct hunter *hunter, double a, double b, struct ds_error *error)
 {
     return ds_logbook_add(hunter->book,
                           json_pack("{ss so sf sf}", "kind", "untried", "and",
-                                    ds_json_number(hunter->across), "from", fmin(a, b), "to", fmax(a, b)),
+                                    ds_json_number(hunter->across), "from", fmin(a, b), "to",
+                                    fmax(a, b)),
                           error);
 }
 
@@ -242,14 +256,16 @@ static bool scan(struct hunter *hunter, struct ds_trial last, long index, long d
 
     while (index >= 0 && index < (long)along->count) {
         double value = ds_hunt_value(along, (size_t)index);
-        double stride = safe_stride(hunter, &before, &last);
+        double stride =
+            last.stable ? INFINITY : safe_stride(hunter, &before, &last, LEAST_STRIDE * step);
         bool reaches = stride >= fabs(value - last.value);
         bool inside = last.value >= along->from && last.value <= along->to;
         struct ds_trial trial;
 
-        if (!reaches && !(stride >= LEAST_STRIDE * step))
+        if (stride == 0)
             return note_untried(hunter, last.value, direction > 0 ? along->to : along->from, error);
-        if (!try(hunter, reaches ? value : last.value + (double)direction * stride, &trial, error) ||
+        if (!try(hunter, reaches ? value : last.value + (double)direction * stride, &trial,
+                 error) ||
             (inside && trial.stable != last.stable && !refine(hunter, last, trial, error)))
             return false;
 
@@ -269,6 +285,7 @@ static bool hunt_row(struct hunter *hunter, double home, struct ds_error *error)
     double place = (home - along->from) / (along->to - along->from) * last;
     struct ds_trial first;
 
+    hunter->edge = (struct estimate){home, NAN, NAN};
     if (!try(hunter, home, &first, error))
         return false;
     if (!first.stable && !hunter->steps)

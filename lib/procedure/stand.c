@@ -192,8 +192,7 @@ bool ds_stand_start(struct ds_stand *stand, struct ds_error *error)
 
     if (stand->running)
         return true;
-    if (!say_resting(stand, false, error) ||
-        !begin_rows(stand, error))
+    if (!say_resting(stand, false, error) || !begin_rows(stand, error))
         return false;
     if (!order(stand, (struct ds_site_order){.kind = DS_SITE_START}, error))
         return false;

@@ -1,0 +1,3 @@
+check_PROGRAMS += tests/unit/procedure/decay
+TESTS += tests/unit/procedure/decay
+tests_unit_procedure_decay_LDADD = $(UNIT_LIBS)
