@@ -58,13 +58,13 @@ static bool design(struct ds_call *call, const struct ds_test *test, struct ds_i
     char *names = ds_allocated(strdup(listed ? listed : ""));
     char *rest = NULL;
     char *name = strtok_r(names, ", ", &rest);
-    struct ds_identify_request request = {
-        ds_call_text(call, &output),
-        .amplitude = ds_call_text(call, &amplitude),
-        .acceleration = ds_call_text(call, &acceleration),
-        .from = range.from,
-        .to = range.to,
-        .count = (size_t)ds_call_number(call, &ds_option_count, 0)};
+    struct ds_identify_request request = {ds_call_text(call, &output),
+                                          .amplitude = ds_call_text(call, &amplitude),
+                                          .acceleration = ds_call_text(call, &acceleration),
+                                          .from = range.from,
+                                          .to = range.to,
+                                          .count =
+                                              (size_t)ds_call_number(call, &ds_option_count, 0)};
     struct ds_error error;
 
     for (; name && request.input_count < DS_IDENTIFY_CHANNELS; name = strtok_r(NULL, ", ", &rest))
@@ -85,8 +85,9 @@ static bool check_idle(struct ds_call *call)
     if (ds_text_equal(ds_member_text(status, "state"), "running"))
         ds_call_fail(call, DS_EXIT_FAILED, "a test is running; stop it first");
     else if (ds_member_flag(status, "holding"))
-        ds_call_fail(call, DS_EXIT_FAILED, "a PID still holds an output; lead it to rest, and let "
-                                           "go with 'dsctl stop --release' first");
+        ds_call_fail(call, DS_EXIT_FAILED,
+                     "a PID still holds an output; lead it to rest, and let "
+                     "go with 'dsctl stop --release' first");
     json_decref(status);
     return call->status == DS_EXIT_DONE;
 }
@@ -100,8 +101,9 @@ static bool prepare(struct ds_call *call, const struct ds_test *test, void *cont
     struct ds_error error;
 
     if (rehearsal && ds_call_has(call, &apply))
-        return ds_call_fail(call, DS_EXIT_USAGE, "--apply is for what was measured on the daemon's "
-                                                 "rig; with a FILE this is a rehearsal");
+        return ds_call_fail(call, DS_EXIT_USAGE,
+                            "--apply is for what was measured on the daemon's "
+                            "rig; with a FILE this is a rehearsal");
     if (plot && !ds_figure_check_path(plot, &error))
         return ds_call_fail(call, DS_EXIT_USAGE, "%s", error.message);
 
@@ -216,18 +218,21 @@ const struct ds_command ds_command_identify = {
         "The folder gets response.png, response.csv, the settings as changes.txt, and the test "
         "with them as identified.yaml. If the measurement cannot be trusted it says why, and gives "
         "no settings.",
-    .result = "Gives delay (the whole lag at low frequency) and gain, each with its _uncertainty; "
-              "model (null, or type, dead_time, bandwidth, damping, from, to, misfit); compensation "
-              "(null, or type, a0, a1, a2, order, points, from, to, error, uncompensated); "
-              "responses, changes, applied, output, link, unit, and points, each with frequency, "
-              "amplitude, duration and inputs. " DS_PROCEDURE_RESULT,
+    .result =
+        "Gives delay (the whole lag at low frequency) and gain, each with its _uncertainty; "
+        "model (null, or type, dead_time, bandwidth, damping, from, to, misfit); compensation "
+        "(null, or type, a0, a1, a2, order, points, from, to, error, uncompensated); "
+        "responses, changes, applied, output, link, unit, and points, each with frequency, "
+        "amplitude, duration and inputs. " DS_PROCEDURE_RESULT,
     .uses = DS_USES(
         DS_PROCEDURE_USES,
         {&output, .help = "The output to drive. Default: the only one, or the only link's."},
-        {&ds_option_input, .help = "The input to measure, or several between commas. Default: the actuator's sensor, or else those "
-                         "that the loop uses."},
-        {&ds_option_band, .help = "The frequencies. Default: 1:90Hz for an actuator, else 0.25:90Hz or "
-                        "about feedback.scale."},
+        {&ds_option_input, .help = "The input to measure, or several between commas. Default: the "
+                                   "actuator's sensor, or else those "
+                                   "that the loop uses."},
+        {&ds_option_band, .help =
+                              "The frequencies. Default: 1:90Hz for an actuator, else 0.25:90Hz or "
+                              "about feedback.scale."},
         {&ds_option_count, .help = "How many to begin with. Default: 3 an octave for an actuator, "
                                    "else 6."},
         {&amplitude, .help = "Drive this hard, where that is safe. Default: as noise needs, up to "

@@ -82,7 +82,8 @@ bool ds_identified_table(const struct ds_identified *identified, const char *pat
 bool ds_identified_test(const struct ds_identified *identified, const char *path,
                         struct ds_error *error)
 {
-    struct ds_test *test = ds_identify_change(identified->test, identified->findings.changes, error);
+    struct ds_test *test =
+        ds_identify_change(identified->test, identified->findings.changes, error);
 
     if (!test) {
         ds_error_prefix(error, "the test does not take what was measured");

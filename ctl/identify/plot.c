@@ -61,8 +61,12 @@ static struct ds_axis gain_axis(struct sheet *sheet, size_t channel)
 
     bool wide = most > 10 * least;
 
-    return (struct ds_axis){"gain", sheet->units[channel].text, wide ? least / 1.5 : 0,
-                            (wide ? 1.5 : 1.15) * most, .logarithmic = wide, .unprefixed = true};
+    return (struct ds_axis){"gain",
+                            sheet->units[channel].text,
+                            wide ? least / 1.5 : 0,
+                            (wide ? 1.5 : 1.15) * most,
+                            .logarithmic = wide,
+                            .unprefixed = true};
 }
 
 static void add_channel(struct sheet *sheet, size_t channel)
@@ -86,14 +90,15 @@ static void add_channel(struct sheet *sheet, size_t channel)
     for (size_t part = 0; part < PARTS; part++) {
         struct ds_series *series = sheet->series[sheet->panel_count];
 
-        series[0] = (struct ds_series){part == GAIN ? identified->design.channels[channel].name : NULL, DS_SERIES_POINTS,
-                                       sheet->frequencies, sheet->measured[channel][part], count};
+        series[0] = (struct ds_series){
+            part == GAIN ? identified->design.channels[channel].name : NULL, DS_SERIES_POINTS,
+            sheet->frequencies, sheet->measured[channel][part], count};
         series[1] = (struct ds_series){part == GAIN ? "model" : NULL, DS_SERIES_LINE,
                                        sheet->curve_frequencies, sheet->curve[part], CURVE_POINTS};
-        sheet->panels[sheet->panel_count++] = (struct ds_panel){
-            part == GAIN ? gain_axis(sheet, channel)
-                         : (struct ds_axis){"phase", "deg", .unprefixed = true},
-            series, fitted ? 2 : 1};
+        sheet->panels[sheet->panel_count++] =
+            (struct ds_panel){part == GAIN ? gain_axis(sheet, channel)
+                                           : (struct ds_axis){"phase", "deg", .unprefixed = true},
+                              series, fitted ? 2 : 1};
     }
 }
 

@@ -26,12 +26,11 @@ static json_t *describe_model(const struct ds_identified *identified)
     struct ds_unit ratio =
         ds_unit_multiply(design->channels[design->follower].unit,
                          identified->test->request.outputs.at[design->output].unit, -1);
-    json_t *model = json_pack("{ss ss ss ss sf sf sf}", "type",
-                              fit->lag.pairs ? "second_order" : "delay", "of",
-                              design->is_actuator ? "actuator" : "link", "input",
-                              design->channels[design->follower].name, "gain_unit",
-                              design->is_actuator ? ds_unit_text(ratio).text : "", "from",
-                              fit->from, "to", fit->to, "misfit", fit->misfit);
+    json_t *model = json_pack(
+        "{ss ss ss ss sf sf sf}", "type", fit->lag.pairs ? "second_order" : "delay", "of",
+        design->is_actuator ? "actuator" : "link", "input", design->channels[design->follower].name,
+        "gain_unit", design->is_actuator ? ds_unit_text(ratio).text : "", "from", fit->from, "to",
+        fit->to, "misfit", fit->misfit);
 
     add_value(model, "dead_time", fit->lag.dead_time, fit->deviation.dead_time);
     add_value(model, "bandwidth", pair.frequency, fit->deviation.pair[0].frequency);
@@ -60,9 +59,9 @@ static json_t *describe_responses(const struct ds_identified *identified)
         struct ds_identify_band band = identified->findings.bands[i];
 
         if (band.to > 0)
-            json_array_append_new(responses,
-                                  json_pack("{ss sf sf}", "input", identified->design.channels[i].name,
-                                            "from", band.from, "to", band.to));
+            json_array_append_new(responses, json_pack("{ss sf sf}", "input",
+                                                       identified->design.channels[i].name, "from",
+                                                       band.from, "to", band.to));
     }
     return responses;
 }
@@ -74,9 +73,10 @@ json_t *ds_identified_describe(const struct ds_identified *identified)
     const struct ds_plan *plan = &identified->test->plan;
     const struct ds_lag_fit *fit = &findings->fit;
     json_t *points = json_array();
-    json_t *result = json_pack(
-        "{ss ss? ss}", "output", plan->signals[plan->first[DS_STAGE_OUTPUTS] + design->output].name,
-        "link", design->link >= 0 ? design->link_name : NULL, "unit", ds_unit_text(design->unit).text);
+    json_t *result = json_pack("{ss ss? ss}", "output",
+                               plan->signals[plan->first[DS_STAGE_OUTPUTS] + design->output].name,
+                               "link", design->link >= 0 ? design->link_name : NULL, "unit",
+                               ds_unit_text(design->unit).text);
 
     for (size_t i = 0; i < identified->sweep.count; i++)
         json_array_append_new(points,

@@ -5,13 +5,13 @@
 #include "analysis/least_squares.h"
 #include "base/text.h"
 
-#define MOST_PAIRS 1        /* that are tried: what rig.actuator can state */
+#define MOST_PAIRS 1         /* that are tried: what rig.actuator can state */
 #define LEAST_DEVIATION 3e-4 /* of a sample's size: no measurement is trusted further */
-#define TOLERATED 0.02      /* of a sample's size, by which a model may miss it beyond its noise */
-#define NOISE_REACH 3       /* uncertainties */
-#define SIGNIFICANT 14.0    /* in chi squared; noise gives a pair that much once in a thousand */
-#define LEAST_SPAN 2.0      /* between the ends of the band */
-#define LONGEST_DELAY 1.0   /* s */
+#define TOLERATED 0.02       /* of a sample's size, by which a model may miss it beyond its noise */
+#define NOISE_REACH 3        /* uncertainties */
+#define SIGNIFICANT 14.0     /* in chi squared; noise gives a pair that much once in a thousand */
+#define LEAST_SPAN 2.0       /* between the ends of the band */
+#define LONGEST_DELAY 1.0    /* s */
 #define GUESSED_FREQUENCIES 16
 #define DELAYS 4096
 
@@ -171,8 +171,8 @@ static void find_deviations(const struct task *task, const struct ds_fit_solutio
 
     for (size_t i = 0; i < count; i++)
         own[i] = sqrt(excess(fit) * solution->covariance[i][i]);
-    fit->deviation = (struct ds_lag){.gain = own[GAIN] * task->scale,
-                                     .dead_time = own[DEAD_TIME] * lag->period};
+    fit->deviation =
+        (struct ds_lag){.gain = own[GAIN] * task->scale, .dead_time = own[DEAD_TIME] * lag->period};
     for (size_t i = 0; i < lag->pairs; i++) {
         struct ds_lag_pair pair = lag->pair[i];
         size_t at = PAIRS + 2 * i;
@@ -259,8 +259,10 @@ bool ds_lag_fit(const struct ds_lag_sample *samples, size_t count, double period
     struct task task = {samples, count, .shape = {.period = period, .stairs = stairs}};
 
     if (!is_enough(&task))
-        return DS_FAIL(error, "a fit needs %d sound points over an octave or more, and there are "
-                              "%zu", DS_LAG_LEAST_SAMPLES, count);
+        return DS_FAIL(error,
+                       "a fit needs %d sound points over an octave or more, and there are "
+                       "%zu",
+                       DS_LAG_LEAST_SAMPLES, count);
 
     task.scale = cabs(samples[0].response);
     for (; is_enough(&task); task.count -= 1 + task.count / 25) {

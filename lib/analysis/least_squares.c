@@ -117,9 +117,9 @@ static bool find_covariance(const struct search *search, struct ds_fit_solution 
 
 bool ds_fit_solve(const struct ds_fit_problem *problem, struct ds_fit_solution *solution)
 {
-    struct search search = {
-        problem, calloc((problem->parameters + 1) * problem->residuals, sizeof(double)),
-        .damping = 1e-3};
+    struct search search = {problem,
+                            calloc((problem->parameters + 1) * problem->residuals, sizeof(double)),
+                            .damping = 1e-3};
 
     if (!search.residuals)
         return false;

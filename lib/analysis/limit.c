@@ -12,7 +12,8 @@
 #define MOST_TERMS 4
 #define SIZE (2 * MOST_TERMS)
 #define RIDGE 1e-12
-#define CAUTION 2 /* since the regressors are noisy too, and the best of several orders is taken */
+#define CAUTION 2 /* since the regressors are noisy too, and the best of several orders is taken   \
+                   */
 
 struct regression {
     size_t terms, rows;
@@ -95,8 +96,8 @@ static struct ds_limit find_with(const double complex *items, size_t count, size
     }
 
     double complex value = constant / decay;
-    double variance = fmax(left, RIDGE * creal(regression.moments[0][0])) /
-                      (double)(regression.rows - terms - 1);
+    double variance =
+        fmax(left, RIDGE * creal(regression.moments[0][0])) / (double)(regression.rows - terms - 1);
 
     return (struct ds_limit){value,
                              CAUTION * sqrt(variance * leverage(&regression, value)) / cabs(decay)};

@@ -10,7 +10,7 @@
 #define MOST_UNCERTAINTY 0.2
 #define LOST_POINTS 3    /* in a row without an answer, which end the grid */
 #define MAINS_DISTANCE 3 /* Hz */
-#define MOST_BEND 0.05   /* of a response, between a point and the line through its neighbours */
+#define MOST_BEND 0.08   /* of a response, between a point and the line through its neighbours */
 #define FINEST_STEP 2e-4 /* of a frequency */
 #define MOST_GROWTH 6    /* of the number of points */
 
@@ -104,8 +104,8 @@ static bool measure_grid(const struct survey *survey, struct ds_error *error)
     for (size_t i = 0, lost = 0; i < design->count && lost < LOST_POINTS; i++) {
         double frequency = grid_frequency(design, i);
 
-        ds_logbook_progress(survey->book, (double)i / (double)design->count,
-                            "measuring at %.4g Hz", frequency);
+        ds_logbook_progress(survey->book, (double)i / (double)design->count, "measuring at %.4g Hz",
+                            frequency);
         if (!insert_point(survey, i, frequency, i ? points[i - 1].advice : 0, error))
             return false;
 

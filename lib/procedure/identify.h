@@ -80,7 +80,7 @@ struct ds_identify_point {
 struct ds_identify_sweep {
     size_t count;
     struct ds_identify_point points[DS_IDENTIFY_POINTS]; /* by rising frequency */
-    bool unresolved; /* it ran out of points before the response was smooth between them */
+    bool unresolved;  /* it ran out of points before the response was smooth between them */
     uint64_t stirred; /* a bit for each output that moved while it measured */
 };
 

@@ -7,16 +7,19 @@
 #include "procedure/identify_settings.h"
 #include "stability/guard.h"
 
-#define GAIN_MARGIN 1.1 /* the loop must also bear this much more of the specimen's force */
+#define GAIN_MARGIN 1.1   /* the loop must also bear this much more of the specimen's force */
 #define LEAST_BENEFIT 0.9 /* the error that is left, of that without compensation */
+#define MOST_ORDER 3
 
-static const struct kind {
-    const char *type;
+static const int point_counts[] = {4, 6, 8, 12, 16, 24, 32, 48, DS_MAX_POINTS};
+
+/* Feed-forward with and without the acceleration, and each predictor. */
+#define CANDIDATES (2 + MOST_ORDER * DS_COUNT(point_counts))
+
+struct candidate {
+    int type;
     size_t weights; /* that are fitted, from a0 on */
     int order, points;
-} kinds[] = {
-    {"feedforward", 3, 0, 0},
-    {"feedforward", 2, 0, 0},
 };
 
 struct tuning {
@@ -26,7 +29,7 @@ struct tuning {
     struct ds_weighting weighting;
     double complex rest[DS_WEIGHTING_POINTS]; /* of the way round, from the compensator on */
     double time;                              /* s; the weights are fitted in its powers */
-    const struct kind *kind;
+    struct candidate candidate;
 };
 
 /*
@@ -49,37 +52,46 @@ static double lag_beyond_position(const struct ds_test *test, size_t link)
     return lag;
 }
 
-static struct ds_identify_compensation unpack(const struct tuning *tuning, const double *x)
+static struct ds_compensator unpack(const struct tuning *tuning, const double *x)
 {
-    const struct kind *kind = tuning->kind;
+    struct ds_compensator compensator = {.type = tuning->candidate.type,
+                                         .a0 = x[0],
+                                         .a1 = x[1] * tuning->time,
+                                         .a2 = x[2] * tuning->time * tuning->time,
+                                         .lead = x[1] * tuning->time / x[0],
+                                         .order = tuning->candidate.order,
+                                         .points = tuning->candidate.points};
+    struct ds_error ignored;
 
-    return (struct ds_identify_compensation){kind->type,
-                                             x[0],
-                                             x[1] * tuning->time,
-                                             x[2] * tuning->time * tuning->time,
-                                             kind->order,
-                                             kind->points,
-                                             .band = tuning->weighting.band};
+    /* A lead that is too long is refused when the loop is judged. */
+    ds_compensator_prepare(&compensator, tuning->test->plan.period, &ignored);
+    return compensator;
 }
 
-static double complex respond(const struct ds_identify_compensation *compensation, double frequency)
+static double complex respond(const struct ds_compensator *compensator, double frequency)
 {
-    struct ds_compensator weights = {
-        .weights = {compensation->a0, compensation->a1, compensation->a2}};
     double omega = 2 * M_PI * frequency;
+    double complex back = cexp(-I * omega * compensator->period);
+    double complex sum = 0;
 
-    return CMPLX(ds_compensator_command(&weights, (struct ds_kinematics){1, 0, -omega * omega}),
-                 ds_compensator_command(&weights, (struct ds_kinematics){0, omega, 0}));
+    if (compensator->type == DS_COMPENSATOR_FEEDFORWARD)
+        return CMPLX(
+            ds_compensator_command(compensator, (struct ds_kinematics){1, 0, -omega * omega}),
+            ds_compensator_command(compensator, (struct ds_kinematics){0, omega, 0}));
+
+    for (int i = compensator->points - 1; i >= 0; i--)
+        sum = sum * back + compensator->sample_weights[i];
+    return sum;
 }
 
 /* In thousandths, to suit the search's idea of a small change. */
 static void evaluate(const void *context, const double *x, double *residuals)
 {
     const struct tuning *tuning = context;
-    struct ds_identify_compensation compensation = unpack(tuning, x);
+    struct ds_compensator compensator = unpack(tuning, x);
 
     for (size_t i = 0; i < DS_WEIGHTING_POINTS; i++) {
-        double complex made = respond(&compensation, tuning->weighting.frequency[i]);
+        double complex made = respond(&compensator, tuning->weighting.frequency[i]);
         double complex miss = 1e3 * tuning->weighting.weight[i] * (made * tuning->rest[i] - 1);
 
         residuals[2 * i] = creal(miss);
@@ -98,7 +110,7 @@ static double uncompensated(const struct tuning *tuning)
 
 static struct ds_identify_compensation fit(const struct tuning *tuning, const struct ds_lag *lag)
 {
-    struct ds_fit_problem problem = {tuning->kind->weights,
+    struct ds_fit_problem problem = {tuning->candidate.weights,
                                      2 * DS_WEIGHTING_POINTS,
                                      .min = {0.1, 0, -INFINITY},
                                      .max = {10, INFINITY, INFINITY},
@@ -107,11 +119,17 @@ static struct ds_identify_compensation fit(const struct tuning *tuning, const st
     struct ds_fit_solution solution = {
         .x = {1 / lag->gain, ds_lag_delay(lag) / lag->gain / tuning->time}};
     bool solved = ds_fit_solve(&problem, &solution);
-    struct ds_identify_compensation compensation = unpack(tuning, solution.x);
+    struct ds_compensator best = unpack(tuning, solution.x);
 
-    compensation.error = solved ? 1e-3 * sqrt(solution.cost) : INFINITY;
-    compensation.uncompensated = uncompensated(tuning);
-    return compensation;
+    return (struct ds_identify_compensation){ds_compensator_params->choices[best.type],
+                                             best.a0,
+                                             best.a1,
+                                             best.a2,
+                                             best.order,
+                                             best.points,
+                                             tuning->weighting.band,
+                                             solved ? 1e-3 * sqrt(solution.cost) : INFINITY,
+                                             uncompensated(tuning)};
 }
 
 static void add_changes(const struct tuning *tuning,
@@ -124,6 +142,12 @@ static void add_changes(const struct tuning *tuning,
     ds_identify_set_number(changes, section, "a0", compensation->a0, "");
     ds_identify_set_number(changes, section, "a1", compensation->a1, "ms");
     ds_identify_set_number(changes, section, "a2", compensation->a2, "");
+    if (!compensation->points)
+        return;
+
+    ds_identify_set_number(changes, section, "order", compensation->order, "");
+    ds_identify_set_number(changes, section, "points", compensation->points, "");
+    ds_identify_remove(tuning->test, changes, section, "lead");
 }
 
 static enum ds_guard_verdict ask_guard(const struct ds_test *test, struct ds_error *why)
@@ -158,7 +182,8 @@ static enum ds_guard_verdict judge(const struct tuning *tuning,
 
     add_changes(tuning, compensation, changes);
     for (size_t i = 0; i < DS_COUNT(factors) && verdict == DS_GUARD_STABLE; i++) {
-        ds_identify_set_number(changes, tuning->section, "gain", factors[i] * (gain ? gain : 1), "");
+        ds_identify_set_number(changes, tuning->section, "gain", factors[i] * (gain ? gain : 1),
+                               "");
 
         struct ds_test *test = ds_identify_change(tuning->test, changes, why);
 
@@ -177,20 +202,51 @@ static int by_error(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+/* Full feed-forward first, and then the others from the most exact on. */
+static void fit_all(struct tuning *tuning, const struct ds_lag *lag,
+                    struct ds_identify_compensation fits[CANDIDATES])
+{
+    size_t count = 0;
+
+    for (size_t weights = DS_WEIGHTS; weights >= 2; weights--) {
+        tuning->candidate = (struct candidate){DS_COMPENSATOR_FEEDFORWARD, .weights = weights};
+        fits[count++] = fit(tuning, lag);
+    }
+    for (int order = 1; order <= MOST_ORDER; order++) {
+        for (size_t i = 0; i < DS_COUNT(point_counts); i++) {
+            tuning->candidate =
+                (struct candidate){DS_COMPENSATOR_LEAST_SQUARES, 2, order, point_counts[i]};
+            fits[count++] = fit(tuning, lag);
+        }
+    }
+    qsort(fits + 1, CANDIDATES - 1, sizeof *fits, by_error);
+}
+
+/* A link that adapts goes on doing so, from these weights, if they lie within its bounds. */
+static void keep_adapting(const struct tuning *tuning,
+                          struct ds_identify_compensation *compensation)
+{
+    const struct ds_compensator *present = &tuning->test->plan.links[tuning->link].law.compensator;
+    const double weights[] = {compensation->a0, compensation->a1, compensation->a2};
+    bool within = present->type == DS_COMPENSATOR_ADAPTIVE;
+
+    for (size_t i = 0; i < DS_WEIGHTS; i++)
+        within &=
+            weights[i] > present->adaptation.min[i] && weights[i] < present->adaptation.max[i];
+    if (within)
+        compensation->type = ds_compensator_params->choices[DS_COMPENSATOR_ADAPTIVE];
+}
+
 static void choose(struct tuning *tuning, const struct ds_lag *lag,
                    struct ds_identify_findings *findings)
 {
-    struct ds_identify_compensation fits[DS_COUNT(kinds)];
+    struct ds_identify_compensation fits[CANDIDATES];
     struct ds_error doubt = {""};
     struct ds_error why;
 
-    for (size_t i = 0; i < DS_COUNT(kinds); i++) {
-        tuning->kind = &kinds[i];
-        fits[i] = fit(tuning, lag);
-    }
-    qsort(fits + 1, DS_COUNT(fits) - 1, sizeof *fits, by_error);
-
-    for (size_t i = 0; i < DS_COUNT(fits); i++) {
+    fit_all(tuning, lag, fits);
+    keep_adapting(tuning, &fits[0]);
+    for (size_t i = 0; i < CANDIDATES; i++) {
         if (i > 0 && fits[i].error > LEAST_BENEFIT * fits[i].uncompensated)
             break;
 
@@ -200,8 +256,9 @@ static void choose(struct tuning *tuning, const struct ds_lag *lag,
             findings->compensation = fits[i];
             add_changes(tuning, &fits[i], findings->changes);
             if (i > 0)
-                DS_IDENTIFY_WARN(findings, "the compensation is a gentler one: with full "
-                                           "feed-forward the loop %s",
+                DS_IDENTIFY_WARN(findings,
+                                 "the compensation is a gentler one: with full "
+                                 "feed-forward the loop %s",
                                  *doubt.message ? "cannot be shown to be stable"
                                                 : "would be unstable, or nearly so");
             return;
@@ -210,8 +267,10 @@ static void choose(struct tuning *tuning, const struct ds_lag *lag,
             doubt = why;
     }
     if (*doubt.message)
-        DS_IDENTIFY_WARN(findings, "no compensation is given, since none can be shown to be "
-                                   "stable: %s", doubt.message);
+        DS_IDENTIFY_WARN(findings,
+                         "no compensation is given, since none can be shown to be "
+                         "stable: %s",
+                         doubt.message);
     else
         DS_IDENTIFY_WARN(findings, "no compensation is given: at the test's present gains the "
                                    "loop is unstable, or nearly so, with each that would help");
@@ -221,21 +280,25 @@ static bool find_weighting(struct tuning *tuning, const struct ds_lag_fit *link,
                            struct ds_identify_band tune, struct ds_identify_findings *findings)
 {
     if (tune.to > link->to) {
-        DS_IDENTIFY_WARN(findings, "no compensation is given: the model holds only up to %.3g Hz, "
-                                   "so --tune must end there", link->to);
+        DS_IDENTIFY_WARN(findings,
+                         "no compensation is given: the model holds only up to %.3g Hz, "
+                         "so --tune must end there",
+                         link->to);
         return false;
     }
     if (tune.to > 0) {
         tuning->weighting = ds_weighting_even(tune);
     } else if (!ds_weighting_of_modes(tuning->test, tuning->link, link->to, &tuning->weighting)) {
-        DS_IDENTIFY_WARN(findings, "no compensation is given: the test has no mode below %.3g Hz, "
-                                   "where the model holds; say where it moves with --tune",
+        DS_IDENTIFY_WARN(findings,
+                         "no compensation is given: the test has no mode below %.3g Hz, "
+                         "where the model holds; say where it moves with --tune",
                          link->to);
         return false;
     }
     if (tuning->weighting.centre < link->from)
-        DS_IDENTIFY_WARN(findings, "the test moves at %.3g Hz, below what was measured; a lower "
-                                   "--band would confirm the compensation",
+        DS_IDENTIFY_WARN(findings,
+                         "the test moves at %.3g Hz, below what was measured; a lower "
+                         "--band would confirm the compensation",
                          tuning->weighting.centre);
     return true;
 }

@@ -133,8 +133,8 @@ static bool find_follower(const struct ds_test *test, struct ds_identify_design 
     int described = described_sensor(test, design->output);
 
     if (position >= 0 || sensor->count == 1) {
-        struct ds_term term = unfiltered(
-            plan, position >= 0 ? (struct ds_term){(size_t)position, 1} : sensor->terms[0]);
+        struct ds_term term = unfiltered(plan, position >= 0 ? (struct ds_term){(size_t)position, 1}
+                                                             : sensor->terms[0]);
 
         *channel = channel_of(plan, term.signal);
         design->scale = position >= 0 || ds_unit_matches(unit, design->unit) ? term.weight : NAN;
@@ -185,9 +185,9 @@ static bool mark_named(const struct ds_test *test, const struct ds_identify_requ
 {
     for (size_t i = 0; i < request->input_count; i++) {
         const char *name = request->inputs[i];
-        int index = ds_find_channel(&test->request.inputs,
-                                    name + (ds_text_starts(name, "inputs.") ? strlen("inputs.") : 0),
-                                    "test's inputs", error);
+        int index = ds_find_channel(
+            &test->request.inputs, name + (ds_text_starts(name, "inputs.") ? strlen("inputs.") : 0),
+            "test's inputs", error);
 
         if (index < 0)
             return false;
@@ -223,8 +223,10 @@ static bool choose_channels(const struct ds_test *test, const struct ds_identify
             design->channels[0].tabulated = wanted[i] && request->input_count != 1;
         } else if (wanted[i] || all) {
             if (design->channel_count == DS_IDENTIFY_CHANNELS)
-                return DS_FAIL(error, "it measures at most %d inputs at a time; choose them with "
-                                      "--input", DS_IDENTIFY_CHANNELS);
+                return DS_FAIL(error,
+                               "it measures at most %d inputs at a time; choose them with "
+                               "--input",
+                               DS_IDENTIFY_CHANNELS);
             design->channels[design->channel_count] = channel_of(&test->plan, i);
             design->channels[design->channel_count++].tabulated = true;
         }
@@ -313,12 +315,15 @@ static bool choose_amplitude(const struct ds_test *test, const struct ds_identif
     double usual = MOST_SHARE * room / weight;
 
     if (!(room > 0))
-        return DS_FAIL(error, "outputs.%s has its centre on a limit, so a sine does not fit; set "
-                              "outputs.%s.centre inside its range", name, name);
+        return DS_FAIL(error,
+                       "outputs.%s has its centre on a limit, so a sine does not fit; set "
+                       "outputs.%s.centre inside its range",
+                       name, name);
     if (!isfinite(usual) && !request->amplitude)
-        return DS_FAIL(error, "the limits of outputs.%s do not tell how far link %s may move; give "
-                              "--amplitude, in %s", name, design->link_name,
-                       ds_unit_words(design->unit).text);
+        return DS_FAIL(error,
+                       "the limits of outputs.%s do not tell how far link %s may move; give "
+                       "--amplitude, in %s",
+                       name, design->link_name, ds_unit_words(design->unit).text);
     if (isfinite(usual) && position && design->unit.m == 1)
         usual = fmin(usual, MOST_METRES);
 

@@ -7,21 +7,21 @@
 #include "procedure/identify_test.h"
 #include "procedure/identify_watch.h"
 
-#define TARGET 0.002       /* the uncertainty that is aimed at, as a part of the response */
+#define TARGET 0.002        /* the uncertainty that is aimed at, as a part of the response */
 #define PATIENT_TARGET 0.01 /* and that which ends a long wait for a transient */
 #define LEAST_BLOCKS 4
-#define LEAST_HOP 0.1      /* s */
-#define AVERAGING 1.5      /* s; it averages noise no longer */
-#define FITTED_DWELL 3.0   /* s; nor waits longer for a response that is only fitted */
-#define REST 1.0           /* s */
-#define CALMING 2.0        /* s; for a controller that has reached its setpoint */
+#define LEAST_HOP 0.1    /* s */
+#define AVERAGING 1.5    /* s; it averages noise no longer */
+#define FITTED_DWELL 3.0 /* s; nor waits longer for a response that is only fitted */
+#define REST 1.0         /* s */
+#define CALMING 2.0      /* s; for a controller that has reached its setpoint */
 
 /* Parts of the room to a trip or a limit. */
 #define AIM 0.4
 #define ALARM 0.7
 
 #define FIRST_SHARE (1.0 / 16) /* of the least amplitude */
-#define IDEAL_SHARE 1e-7      /* of the most, where there is no least */
+#define IDEAL_SHARE 1e-7       /* of the most, where there is no least */
 #define MOST_RISE 8
 #define LEAST_RISE 1.5
 #define RETREAT 0.25
@@ -44,7 +44,7 @@ struct ds_dwell {
     struct ds_margins margins;
     struct ds_floor floors[DS_IDENTIFY_CHANNELS];
     double peaks[DS_IDENTIFY_CHANNELS];
-    double passed;              /* the output over the sine, as last measured */
+    double passed;               /* the output over the sine, as last measured */
     double found[DS_MAX_BLOCKS]; /* each block's source before the start */
 
     double frequency, amplitude;
@@ -252,12 +252,14 @@ static struct ds_lockin_ratio estimate(const struct ds_dwell *dwell, size_t chan
     double noise = ds_floor_noise(&dwell->floors[channel]);
     bool may_ring = dwell->design->channels[channel].tabulated;
     size_t blocks = lockin->blocks;
-    struct ds_lockin_ratio best = ds_lockin_ratio(lockin, CHANNELS + channel, reference, blocks, noise);
+    struct ds_lockin_ratio best =
+        ds_lockin_ratio(lockin, CHANNELS + channel, reference, blocks, noise);
 
     for (; blocks >= LEAST_BLOCKS && 5 * blocks > lockin->blocks; blocks = blocks * 4 / 5) {
         best = surer(best, ds_lockin_ratio(lockin, CHANNELS + channel, reference, blocks, noise));
         if (may_ring && 2 * blocks > lockin->blocks)
-            best = surer(best, ds_lockin_forecast(lockin, CHANNELS + channel, reference, blocks, noise));
+            best = surer(best,
+                         ds_lockin_forecast(lockin, CHANNELS + channel, reference, blocks, noise));
     }
     return best;
 }
@@ -305,14 +307,15 @@ static bool is_sure(const struct ds_dwell *dwell, size_t channel)
     struct ds_lockin_ratio ratio = estimate(dwell, channel, OUTPUT);
     double time = (double)(blocks + 1) * hop_time(dwell);
     double target = fmin(PATIENT_TARGET, TARGET * fmax(1, (double)blocks / (2 * LEAST_BLOCKS)));
-    double noise = ds_lockin_noise(&dwell->lockin, ratio.blocks,
-                                   ds_floor_noise(&dwell->floors[channel]));
+    double noise =
+        ds_lockin_noise(&dwell->lockin, ratio.blocks, ds_floor_noise(&dwell->floors[channel]));
 
     if (!dwell->design->channels[channel].tabulated && time >= FITTED_DWELL)
         return true;
     if (time >= AVERAGING && !(ratio.uncertainty * output_amplitude(dwell) > 2 * noise))
         return true;
-    return ratio.uncertainty <= (time < AVERAGING ? TARGET : target) * size_of(dwell, channel, ratio);
+    return ratio.uncertainty <=
+           (time < AVERAGING ? TARGET : target) * size_of(dwell, channel, ratio);
 }
 
 static bool is_done(const struct ds_dwell *dwell)
@@ -327,12 +330,15 @@ static bool is_done(const struct ds_dwell *dwell)
 static bool check_flags(const struct ds_dwell *dwell, struct ds_error *error)
 {
     if (dwell->flags & DS_ROW_LIMITED)
-        return DS_FAIL(error, "at %.4g Hz an output was limited by its range or its slew, so the "
-                              "rig did not get a sine; give a smaller --amplitude",
+        return DS_FAIL(error,
+                       "at %.4g Hz an output was limited by its range or its slew, so the "
+                       "rig did not get a sine; give a smaller --amplitude",
                        dwell->frequency);
     return !(dwell->flags & DS_ROW_SATURATED) ||
-           DS_FAIL(error, "at %.4g Hz an input reached the end of its range; give a smaller "
-                          "--amplitude", dwell->frequency);
+           DS_FAIL(error,
+                   "at %.4g Hz an input reached the end of its range; give a smaller "
+                   "--amplitude",
+                   dwell->frequency);
 }
 
 /* Until the point is done, or there is an alarm. It goes no higher than `most`. */
@@ -374,9 +380,9 @@ static void read_point(struct ds_dwell *dwell, struct ds_identify_point *point)
 {
     const struct ds_identify_design *design = dwell->design;
 
-    *point = (struct ds_identify_point){
-        dwell->frequency, dwell->amplitude, (double)dwell->lockin.rows / dwell->rate,
-        .advice = fmin(wanted_amplitude(dwell), dwell->amplitude)};
+    *point = (struct ds_identify_point){dwell->frequency, dwell->amplitude,
+                                        (double)dwell->lockin.rows / dwell->rate,
+                                        .advice = fmin(wanted_amplitude(dwell), dwell->amplitude)};
     for (size_t i = 0; i < design->channel_count; i++) {
         point->at[i] = read_channel(dwell, i, OUTPUT);
         if (ds_identify_is_sound(&point->at[i]))
@@ -413,7 +419,8 @@ bool ds_dwell_measure(struct ds_dwell *dwell, double frequency, double advice,
         if (!retreat(dwell, error))
             return false;
     }
-    return DS_FAIL(error, "at %.4g Hz even a much smaller sine comes close to %s; see whether "
-                          "the rig is at rest and stable",
+    return DS_FAIL(error,
+                   "at %.4g Hz even a much smaller sine comes close to %s; see whether "
+                   "the rig is at rest and stable",
                    frequency, dwell->margins.at[dwell->margins.tightest].name);
 }

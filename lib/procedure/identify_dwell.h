@@ -1,4 +1,5 @@
-/* One frequency of an identification: finding an amplitude, and waiting until the answer is sure. */
+/* One frequency of an identification: finding an amplitude, and waiting until the answer is sure.
+ */
 #ifndef DS_PROCEDURE_IDENTIFY_DWELL_H
 #define DS_PROCEDURE_IDENTIFY_DWELL_H
 

@@ -77,8 +77,9 @@ static bool fit_follower(const struct review *review, bool of_link, struct ds_la
         return false;
 
     return fit->deviation.gain <= MOST_GAIN_DEVIATION * fabs(fit->lag.gain) ||
-           DS_FAIL(review->error, "the fit is bad: it leaves the gain of %s uncertain by more than "
-                                  "%g %%; give a larger --amplitude, or a lower --band",
+           DS_FAIL(review->error,
+                   "the fit is bad: it leaves the gain of %s uncertain by more than "
+                   "%g %%; give a larger --amplitude, or a lower --band",
                    review->follower, 100 * MOST_GAIN_DEVIATION);
 }
 
@@ -105,12 +106,14 @@ static void qualify_fit(const struct review *review)
 
     gather(review, !review->design->is_actuator, &samples);
     if (findings->fit.used < samples.count)
-        DS_IDENTIFY_WARN(findings, "the model holds only up to %.3g Hz; above that the response "
-                                   "is not that of a delay and a second-order lag",
+        DS_IDENTIFY_WARN(findings,
+                         "the model holds only up to %.3g Hz; above that the response "
+                         "is not that of a delay and a second-order lag",
                          findings->fit.to);
     if (samples.distortion > NOTED_DISTORTION)
-        DS_IDENTIFY_WARN(findings, "%s is distorted by up to %.0f %%, so the result depends on the "
-                                   "amplitude; repeat with the test's own",
+        DS_IDENTIFY_WARN(findings,
+                         "%s is distorted by up to %.0f %%, so the result depends on the "
+                         "amplitude; repeat with the test's own",
                          review->follower, 100 * samples.distortion);
     if (findings->fit.lag.stairs && !findings->fit.lag.pairs)
         DS_IDENTIFY_WARN(findings, "a force that follows in steps shows its delay only in whole "
@@ -140,8 +143,10 @@ static bool fit_models(const struct review *review, struct ds_lag_fit *link)
 
     *link = *fit;
     if (design->is_actuator && !is_direct(review) && !fit_follower(review, true, link)) {
-        DS_IDENTIFY_WARN(review->findings, "no compensation is given, since from the command of "
-                                           "link %s, %s", design->link_name, review->error->message);
+        DS_IDENTIFY_WARN(review->findings,
+                         "no compensation is given, since from the command of "
+                         "link %s, %s",
+                         design->link_name, review->error->message);
         link->used = 0;
         return true;
     }
@@ -180,8 +185,9 @@ static void qualify_response(const struct review *review, size_t channel)
         }
     }
     if (where > 0)
-        DS_IDENTIFY_WARN(review->findings, "%s is uncertain by %.0f %% near %.4g Hz, from noise or "
-                                           "a resonance that did not settle",
+        DS_IDENTIFY_WARN(review->findings,
+                         "%s is uncertain by %.0f %% near %.4g Hz, from noise or "
+                         "a resonance that did not settle",
                          review->design->channels[channel].name, 100 * worst, where);
 }
 
@@ -192,8 +198,10 @@ static bool tabulate(const struct review *review)
     bool any = false;
 
     if (stirred) {
-        DS_IDENTIFY_WARN(findings, "outputs.%s moved too, so the responses include its loop, and "
-                                   "are not written into the rig section", stirred);
+        DS_IDENTIFY_WARN(findings,
+                         "outputs.%s moved too, so the responses include its loop, and "
+                         "are not written into the rig section",
+                         stirred);
         return true;
     }
 
@@ -203,20 +211,29 @@ static bool tabulate(const struct review *review)
         qualify_response(review, i);
     }
     if (review->sweep->unresolved)
-        DS_IDENTIFY_WARN(findings, "the response has more detail than %zu points resolve; give a "
-                                   "narrower --band, or a larger --count", review->sweep->count);
+        DS_IDENTIFY_WARN(findings,
+                         "the response has more detail than %zu points resolve; give a "
+                         "narrower --band, or a larger --count",
+                         review->sweep->count);
     return any || findings->fitted ||
-           DS_FAIL(review->error, "no input answers outputs.%s: the coherence is poor; check the "
-                                  "actuator's power and the wiring, or give a larger --amplitude "
-                                  "or another --band", review->output);
+           DS_FAIL(review->error,
+                   "no input answers outputs.%s: the coherence is poor; check the "
+                   "actuator's power and the wiring, or give a larger --amplitude "
+                   "or another --band",
+                   review->output);
 }
 
 bool ds_identify_conclude(const struct ds_test *test, const struct ds_identify_design *design,
                           const struct ds_identify_sweep *sweep, struct ds_identify_band tune,
                           struct ds_identify_findings *findings, struct ds_error *error)
 {
-    struct review review = {test,  design, sweep, findings, error,
-                            test->request.outputs.at[design->output].name, design->channels[0].name};
+    struct review review = {test,
+                            design,
+                            sweep,
+                            findings,
+                            error,
+                            test->request.outputs.at[design->output].name,
+                            design->channels[0].name};
     struct ds_lag_fit link = {0};
 
     *findings = (struct ds_identify_findings){.changes = json_object(), .warnings = json_array()};

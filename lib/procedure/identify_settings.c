@@ -35,7 +35,8 @@ struct ds_test *ds_identify_change(const struct ds_test *test, json_t *changes,
     struct ds_problems problems = {0};
     size_t count = 0;
 
-    for (void *at = json_object_iter(changes); list && at; at = json_object_iter_next(changes, at)) {
+    for (void *at = json_object_iter(changes); list && at;
+         at = json_object_iter_next(changes, at)) {
         const char *text = json_string_value(json_object_iter_value(at));
 
         list[count++] = (struct ds_change){json_object_iter_key(at), text ? text : ""};
@@ -51,10 +52,11 @@ struct ds_test *ds_identify_change(const struct ds_test *test, json_t *changes,
     return changed;
 }
 
-static void remove_key(const struct ds_test *test, json_t *changes, const char *key)
+void ds_identify_remove(const struct ds_test *test, json_t *changes, const char *section,
+                        const char *key)
 {
-    if (ds_node_child(ds_tree_find(test->tree, "rig.actuator"), key))
-        set(changes, "rig.actuator", key, json_null());
+    if (ds_node_child(ds_tree_find(test->tree, section), key))
+        set(changes, section, key, json_null());
 }
 
 /* The sensor's own gain is part of what was measured. NaN if the file does not tell it. */
@@ -80,8 +82,10 @@ void ds_identify_set_actuator(const struct ds_test *test, const struct ds_identi
         return;
     }
     if (!isfinite(gain)) {
-        DS_IDENTIFY_WARN(findings, "rig.actuator stays as it is; say under rig.sensors what %s "
-                                   "measures, and with which gain", channel->name);
+        DS_IDENTIFY_WARN(findings,
+                         "rig.actuator stays as it is; say under rig.sensors what %s "
+                         "measures, and with which gain",
+                         channel->name);
         return;
     }
 
@@ -93,8 +97,8 @@ void ds_identify_set_actuator(const struct ds_test *test, const struct ds_identi
         ds_identify_set_number(changes, "rig.actuator", "bandwidth", lag->pair[0].frequency, "Hz");
         ds_identify_set_number(changes, "rig.actuator", "damping", lag->pair[0].damping, "");
     } else {
-        remove_key(test, changes, "bandwidth");
-        remove_key(test, changes, "damping");
+        ds_identify_remove(test, changes, "rig.actuator", "bandwidth");
+        ds_identify_remove(test, changes, "rig.actuator", "damping");
     }
     if (channel->input >= 0 && test->rig.sensors[channel->input].signal < 0) {
         char section[DS_PATH_SIZE];

@@ -30,7 +30,8 @@ static bool is_gone(const struct ds_plan *plan, size_t signal)
 static bool add_silence(const struct derivation *derivation, const char *name, const char *type,
                         const char *unit)
 {
-    return set(derivation, name, "type", type) && set(derivation, name, "unit", *unit ? unit : "1") &&
+    return set(derivation, name, "type", type) &&
+           set(derivation, name, "unit", *unit ? unit : "1") &&
            set(derivation, name, "amplitude", "0");
 }
 

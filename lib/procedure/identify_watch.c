@@ -12,7 +12,8 @@ void ds_margins_list(struct ds_margins *margins, const struct ds_plan *plan)
         const struct ds_trip_plan *trip = &plan->trips[i];
         struct ds_margin *margin = &margins->at[margins->count++];
 
-        *margin = (struct ds_margin){"", trip->source, trip->min, trip->max, .low = INFINITY, .high = -INFINITY};
+        *margin = (struct ds_margin){"",        trip->source,    trip->min,
+                                     trip->max, .low = INFINITY, .high = -INFINITY};
         ds_text_format(margin->name, sizeof margin->name, "trips.%s", trip->name);
     }
     for (size_t i = 0; i < ds_plan_count(plan, DS_STAGE_OUTPUTS); i++) {
@@ -21,7 +22,7 @@ void ds_margins_list(struct ds_margins *margins, const struct ds_plan *plan)
         struct ds_margin *margin = &margins->at[margins->count++];
 
         *margin = (struct ds_margin){"",          {1, {{signal, 1}}}, limits->min,
-                                     limits->max, .low = INFINITY, .high = -INFINITY};
+                                     limits->max, .low = INFINITY,    .high = -INFINITY};
         ds_text_format(margin->name, sizeof margin->name, "the limit of %s",
                        plan->signals[signal].name);
     }

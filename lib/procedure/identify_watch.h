@@ -13,8 +13,8 @@ struct ds_margins {
         char name[DS_PATH_SIZE];
         struct ds_source source;
         double min, max;
-        double low, high; /* what it reads at rest */
-        bool moved;       /* beyond that */
+        double low, high;                 /* what it reads at rest */
+        bool moved;                       /* beyond that */
     } at[DS_MAX_TRIPS + DS_MAX_CHANNELS]; /* the trips, then the outputs */
 
     double used;     /* the largest part of the room since it was last set to 0 */
