@@ -128,13 +128,12 @@ struct ds_node *ds_basis_tree(const struct ds_basis *basis)
     const struct ds_test *test = basis->test;
     struct ds_node *tree = ds_allocated(ds_node_create(DS_NODE_MAP, "", "", 0));
 
+    copy_child(tree, test->tree, "loop");
     if (basis->same_rig) {
-        copy_child(tree, test->tree, "loop");
         copy_from_test(test, tree);
     } else {
         ds_basis_set(tree, "comedi", "daq.backend");
         ds_basis_set(tree, basis->bench_name, "daq.bench");
-        ds_basis_set(tree, ds_number(test->loop.max_late).text, "loop.max_late");
     }
     ds_basis_set(tree, "off", "guard");
     add_other_inputs(basis, tree);
@@ -163,6 +162,16 @@ static void state_sensor(const struct ds_plan *plan, const struct ds_source *sen
         ds_basis_set(entry, sum, "sensor");
 }
 
+/* The range need not hold the default centre, which is zero. */
+static void centre_within_bench(const struct ds_bench *bench, struct ds_node *tree, const char *name)
+{
+    const struct ds_limits *limits =
+        ds_bench_limits(bench, (size_t)ds_channel_named(ds_bench_outputs(bench), name));
+
+    ds_basis_set(tree, ds_number(fmin(fmax(0, limits->min), limits->max)).text, "outputs.%s.centre",
+                 name);
+}
+
 void ds_basis_add_output(const struct ds_basis *basis, struct ds_node *tree,
                          const struct ds_channel *output)
 {
@@ -171,8 +180,10 @@ void ds_basis_add_output(const struct ds_basis *basis, struct ds_node *tree,
     int index = basis->same_rig ? ds_channel_named(&test->request.outputs, output->name) : -1;
 
     set_unit(tree, "outputs", output);
-    if (index < 0)
+    if (index < 0) {
+        centre_within_bench(basis->bench, tree, output->name);
         return;
+    }
 
     struct ds_node *entry = ds_node_child(ds_node_child(tree, "outputs"), output->name);
 

@@ -5,6 +5,7 @@ declare -gA PANEL=([card]=0 [unplugged]=1 [generation]=2 [outside]=3 [count]=4 [
     [directions]=6 [latch]=7 [ao0]=8 [ao1]=9)
 
 # Makes the files ni and plain, and has the next daemon find cards behind them.
+# shellcheck disable=SC2034 # start_daemon reads DAEMON_PREFIX
 fit_cards() {
     [[ -z $DS_SANITIZED ]] || skip "the sanitizers do not bear a preloaded library"
     needs_rights

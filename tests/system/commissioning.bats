@@ -61,8 +61,8 @@ Max realtime priority     0         90'
     put $CPUS/cpu3/cpufreq/scaling_governor performance
     put $CPUS/cpu3/cpuidle/state2/disable 1
     dsctl doctor --json --root machine |
-        holds '[.findings[] | select(.level == "ok").check] as $ok |
-               ["kernel", "rights", "throttling", "governor", "sleep"] - $ok == []'
+        holds '["kernel", "rights", "throttling", "governor", "sleep"] -
+               [.findings[] | select(.level == "ok").check] == []'
 
     put $CPUS/isolated 1,3
     finds isolation warning "CPU 3 is isolated, but the loop would by default take CPU 2"
@@ -222,7 +222,7 @@ Max realtime priority     0         90'
 
 @test "jog keeps the test's trips, and does not enable a second actuator that stands astray" {
     fit_shipped_bench
-    sed -i 's/^outputs:/&\n  fan: {channel: 1, range: 10 V, unit: V, limit: 5 V, safe: hold}/' lab.yaml
+    sed -i 's/^outputs:/&\n  fan: {channel: 1, range: 10 V, unit: V, min: 0.5 V, max: 5 V, safe: hold}/' lab.yaml
     sed -i 's/^trips:/&\n  load: {signal: inputs.force, max_abs: 10 N}/' test.yaml
     poke ni ao1 36044 # 1 V
     start_daemon test.yaml --bench-dir . --set inputs.position.zero=2mm
