@@ -133,9 +133,9 @@ static void print_input(const json_t *input, int width, int unit_width)
 {
     double raw = ds_member_number(input, "raw");
 
-    printf("%-*s %#13.6g %-*s  +- %-8.2g", width, ds_member_text(input, "name"),
+    printf("%-*s %#13.6g %-*s  +- %-*.2g", width, ds_member_text(input, "name"),
            ds_member_number(input, "value"), unit_width, ds_member_text(input, "unit"),
-           ds_member_number(input, "noise"));
+           isnan(raw) ? 0 : 8, ds_member_number(input, "noise"));
     if (!isnan(raw))
         printf(" %11.*f %s", ds_text_equal(ds_member_text(input, "raw_unit"), "counts") ? 0 : 5,
                raw, ds_member_text(input, "raw_unit"));
@@ -223,6 +223,13 @@ static json_t *conclude(struct ds_call *call, const struct ds_test *test, struct
 
 static json_t *run(struct ds_call *call)
 {
+    /* Without a daemon, ds_conduct would offer a FILE, which this command does not take. */
+    json_t *status = ds_client_ask(call, "status", NULL);
+
+    if (!status)
+        return NULL;
+    json_decref(status);
+
     struct display *display = ds_allocated(calloc(1, sizeof *display));
 
     display->call = call;

@@ -163,7 +163,8 @@ static void state_sensor(const struct ds_plan *plan, const struct ds_source *sen
 }
 
 /* The range need not hold the default centre, which is zero. */
-static void centre_within_bench(const struct ds_bench *bench, struct ds_node *tree, const char *name)
+static void centre_within_bench(const struct ds_bench *bench, struct ds_node *tree,
+                                const char *name)
 {
     const struct ds_limits *limits =
         ds_bench_limits(bench, (size_t)ds_channel_named(ds_bench_outputs(bench), name));
