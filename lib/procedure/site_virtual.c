@@ -185,7 +185,7 @@ static bool take_order(struct ds_site *base, const struct ds_site_order *order,
     struct site *site = (struct site *)base;
 
     if (order->kind == DS_SITE_RECORD)
-        return record(site, order->text, error);
+        return obey_until(site, 0, error) && record(site, order->text, error);
 
     struct pending *pending = calloc(1, sizeof *pending);
     struct pending **last = &site->pending;

@@ -73,7 +73,8 @@ static bool explain_end(struct ds_stand *stand, struct ds_error *error)
 {
     struct ds_site_state state;
 
-    if (!ask(stand, &state, error) && !ask(stand, &state, error))
+    ask(stand, &state, error);
+    if (!ask(stand, &state, error))
         return false;
     if (state.state == DS_FAULT)
         return DS_FAIL(error, "fault: %s", state.fault.message);
