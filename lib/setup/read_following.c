@@ -61,17 +61,15 @@ void ds_read_following(struct ds_builder *builder, struct ds_section *entry, siz
     struct ds_output_plan *output = &builder->plan->outputs[index];
     struct ds_section section = ds_section_open_short(entry, "following", "check");
 
-    if (!output->sensor.count) {
-        if (section.node && !entry->reader->problems->found)
-            ds_section_problem(&section, NULL,
-                               "needs the output's sensor, or the position of its link");
+    if (!output->sensor.count && !section.node)
         return;
-    }
 
     struct following following = by_default(test, index);
 
     ds_section_read(&section, params, &following);
     ds_section_close(&section);
+    if (following.check && !output->sensor.count && !entry->reader->problems->found)
+        ds_section_problem(&section, NULL, "needs the output's sensor, or the position of its link");
 
     /* The analysis puts the rig where it likes, and the reference has no actuator. */
     bool checked = following.check && !test->options.analysed && !test->options.coupled;

@@ -144,6 +144,16 @@ SCENARIO(what_is_not_one_yaml_map_gets_its_cause)
                "more than 10000 values");
 }
 
+SCENARIO(what_a_test_cannot_do_is_one_error_that_says_why)
+{
+    assert_one(errors(HYBRID, "kappa1", "0.3"), "kappa1: this test has no feedback");
+    assert_one(errors(HYBRID, "transfer.links.a.compensator.type", "adaptive"), "link's position");
+    assert_one(errors(HYBRID, "transfer.links.a.indicators", "true"), "link's position");
+    assert_one(errors(HYBRID, "outputs.u.following.lag", "1"), "needs the output's sensor");
+    assert_one(errors(HYBRID, "rig.actuator.drift", "-19 ms"), "its delay negative");
+    assert_one(errors(HYBRID, "rig.watchdog", "1"), "needs a heartbeat_period");
+}
+
 SCENARIO(delay_and_tau_follow_each_other)
 {
     struct ds_test *test = parse(SCALED_ARM);
@@ -222,6 +232,7 @@ int main(void)
         cmocka_unit_test(one_mistake_gives_one_error),
         cmocka_unit_test(what_would_be_unsafe_or_silently_wrong_is_refused),
         cmocka_unit_test(what_is_not_one_yaml_map_gets_its_cause),
+        cmocka_unit_test(what_a_test_cannot_do_is_one_error_that_says_why),
         cmocka_unit_test(delay_and_tau_follow_each_other),
         cmocka_unit_test(the_total_delay_is_itemised_and_sets_the_added_one),
         cmocka_unit_test(a_change_is_classed_by_what_it_needs),
