@@ -1,5 +1,6 @@
 /*
- * The tick: inputs, pre blocks, excitation, feedback, model, transfer, post blocks, outputs.
+ * The tick: inputs, pre blocks, excitation, feedback, model, transfer with its indicators, post
+ * blocks, outputs.
  *
  * Row k holds the inputs and the model's signals at t_k. The commands come from the model's new
  * state at t_(k+1), which leads by the half tick that holding the measured force loses.
