@@ -99,7 +99,7 @@ static bool make_draft(struct ds_call *call, const char *target, struct ds_folde
 
     const char *parent = dirname(copy.text);
 
-    ds_text_format(path.text, sizeof path.text, "%s/.fetch-%d", parent, (int)getpid());
+    ds_text_format(path.text, sizeof path.text, "%s/fetch-%d.part", parent, (int)getpid());
     if (!ds_file_make_directories(parent, &error))
         return ds_call_fail_error(call, &error);
     if (mkdir(path.text, 0777) != 0)

@@ -149,6 +149,8 @@ static void print_log(const json_t *log)
                ds_member_whole(log, "dropped"));
     else
         printf(LABEL "off\n", "log");
+    if (ds_member_flag(flight, "active") && !*ds_member_text(flight, "path"))
+        printf(LABEL "being opened\n", "fault log");
     if (*ds_member_text(flight, "path"))
         printf(LABEL "%s %s (%lld so far)\n", "fault log",
                ds_member_flag(flight, "active") ? "recording" : "the last is",

@@ -163,6 +163,9 @@ json_t *ds_logging_describe(const struct ds_logging *logging)
     json_t *saved = describe_track(&flight->track);
     bool tried = flight->track.runs || flight->track.opened || flight->track.failed;
 
+    /* The last fault's path must not pass for that of the one whose folder is being made. */
+    if (flight->track.runs && !flight->track.runs->opened)
+        json_object_update_new(saved, json_pack("{sb sn si}", "active", true, "path", "rows", 0));
     json_object_set_new(saved, "tick",
                         tried ? json_integer((json_int_t)flight->fault_tick) : json_null());
     json_object_set_new(saved, "count", json_integer((json_int_t)flight->track.opened));

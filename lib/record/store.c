@@ -100,8 +100,8 @@ bool ds_store_open(struct ds_store_place place, struct ds_folder *folder, struct
         !ds_run_file(shelf.text, place.name, &path, error))
         return false;
     if (is_link(path.text) || !ds_run_exists(path.text))
-        return DS_FAIL(error, "there is no run %s in %s; 'dsctl runs' lists them", place.name,
-                       shelf.text);
+        return DS_FAIL(error, "there is no run %s in %s; 'dsctl runs' lists them%s", place.name,
+                       shelf.text, place.user ? ", and --user names another's" : "");
     if (ds_run_is_locked(path.text))
         return DS_FAIL(error,
                        "%s is still being recorded; wait for its end, or end it with "

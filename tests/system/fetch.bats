@@ -27,7 +27,7 @@ record() {
         run -1 dsctl $command open
         [[ $output == *'still being recorded'* ]]
     done
-    [[ ! -e open && -z $(find . -name '.fetch*') ]]
+    [[ ! -e open && -z $(find . -name '*.part') ]]
 }
 
 @test "no name and no symbolic link leads out of the directory" {
