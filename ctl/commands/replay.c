@@ -8,11 +8,13 @@
 
 static json_t *describe_difference(const struct ds_replay *replay, double rate)
 {
+    uint64_t tick = replay->first_tick + replay->rows;
+
     if (replay->verdict != DS_REPLAY_DIFFERS)
         return json_null();
 
-    return json_pack("{sI sf ss so so}", "tick", (json_int_t)(replay->first_tick + replay->rows),
-                     "time", (double)replay->rows / rate, "signal", replay->signal, "recorded",
+    return json_pack("{sI sf ss so so}", "tick", (json_int_t)tick, "time",
+                     (double)replay->rows / rate, "signal", replay->signal, "recorded",
                      ds_json_number(replay->recorded), "replayed",
                      ds_json_number(replay->replayed));
 }

@@ -13,8 +13,9 @@
 #include "setup/describe.h"
 
 #define WATCH_USEC 50000
-#define SNAPSHOT_BYTES_A_SECOND 5e9
-#define LEAST_PATIENCE 1.0 /* s */
+#define SNAPSHOT_COST 0.3e-9 /* s a byte, with a margin */
+#define SNAPSHOT_TICKS 2.0   /* that it may take */
+#define LEAST_PATIENCE 1.0   /* s */
 
 struct choice {
     const char *name, *signals;
@@ -165,21 +166,22 @@ static struct ds_logged_run *begin_run(struct ds_daemon *daemon, struct choice c
     if (run && !task.snapshot && choice.decimation == 1)
         json_array_append_new(json_object_get(run->result, "warnings"),
                               json_string("this run cannot be replayed, since copying the delay "
-                                          "lines would make a tick late; begin it before the "
+                                          "lines would hold up the loop; begin it before the "
                                           "test, or shorten max_delay"));
     json_decref(signals);
     return run;
 }
 
-/* Beginning a run must not make a card's loop late while it drives the rig. */
+/* Beginning a run must not bring a card's loop near an overrun while it drives the rig. */
 static bool has_time_for_snapshot(const struct ds_daemon *daemon)
 {
     const struct ds_test *test = daemon->station.test;
+    double ticks = (double)ds_snapshot_size(&test->plan) * SNAPSHOT_COST * test->plan.rate;
+    bool at_rest =
+        daemon->status.phase == DS_PHASE_REST && !daemon->status.holding && !daemon->errand_count;
 
-    return !test->backend->hardware ||
-           (daemon->status.phase == DS_PHASE_REST && !daemon->status.holding &&
-            !daemon->errand_count) ||
-           (double)ds_snapshot_size(&test->plan) / SNAPSHOT_BYTES_A_SECOND < test->plan.period / 2;
+    return !test->backend->hardware || at_rest ||
+           ticks < fmin(SNAPSHOT_TICKS, (test->loop.max_late + 1) / 2.0);
 }
 
 /* NULL for a run that cannot be replayed, and when out of memory. */

@@ -155,4 +155,15 @@ s[sys.argv[1]].view("u8")[123] ^= np.uint64(sys.argv[2])' "$@"
     grep -q '"cause":"card"' runs/unplugged/events.jsonl
     identical runs/overrun runs/unplugged
     refused 'opened again' runs/reopened
+
+    # Long delay lines are copied only while that can do no harm.
+    make_card
+    start_daemon card.yaml --bench-dir . --set loop.fade_in=20ms --set guard=off \
+        --set transfer.max_delay=200s
+    dsctl log start --name before --json | holds 'all(.warnings[]; test("replayed") | not)'
+    dsctl start
+    dsctl log start --next --name during --json | holds 'any(.warnings[]; test("replayed"))'
+    stop_daemon
+    identical runs/before
+    refused 'no engine.bin' runs/during
 }
