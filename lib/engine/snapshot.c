@@ -31,10 +31,10 @@ static void carry(struct walk *walk, void *state, size_t size)
 {
     size_t padding = -size % sizeof(uint64_t);
 
-    if (walk->to) {
+    if (state && walk->to) {
         memcpy(walk->to + walk->at, state, size);
         memset(walk->to + walk->at + size, 0, padding);
-    } else if (walk->from) {
+    } else if (state && walk->from) {
         memcpy(state, walk->from + walk->at, size);
     }
     walk->at += size + padding;

@@ -8,15 +8,14 @@ static bool is_adaptive(const struct ds_test *test, size_t link)
            test->plan.links[link].law.compensator.type == DS_COMPENSATOR_ADAPTIVE;
 }
 
-/* NULL unless the link is adapting. */
-static const double *reached(const struct ds_test *running, size_t link, const double *row)
+static double reached(const struct ds_test *running, size_t link, const double *row, size_t weight)
 {
-    if (!is_adaptive(running, link))
-        return NULL;
+    return row[running->plan.links[link].report + weight];
+}
 
-    const double *weights = row + running->plan.links[link].report;
-
-    return weights[0] > 0 ? weights : NULL;
+static bool is_adapting(const struct ds_test *running, size_t link, const double *row)
+{
+    return is_adaptive(running, link) && reached(running, link, row, 0) > 0;
 }
 
 bool ds_test_adapts(const struct ds_test *test)
@@ -38,14 +37,14 @@ struct ds_test *ds_test_present(const struct ds_test *test, const struct ds_test
 
     for (size_t link = 0; link < DS_MAX_LINKS; link++) {
         const struct ds_compensator *next = &test->plan.links[link].law.compensator;
-        const double *weights = is_adaptive(test, link) ? reached(running, link, row) : NULL;
+        bool adapting = is_adaptive(test, link) && is_adapting(running, link, row);
 
-        for (size_t i = 0; weights && i < DS_WEIGHTS; i++) {
+        for (size_t i = 0; adapting && i < DS_WEIGHTS; i++) {
             if (next->weights[i] != running->plan.links[link].law.compensator.weights[i])
                 continue;
 
-            double weight =
-                fmin(fmax(weights[i], next->adaptation.min[i]), next->adaptation.max[i]);
+            double weight = fmin(fmax(reached(running, link, row, i), next->adaptation.min[i]),
+                                 next->adaptation.max[i]);
 
             ds_text_format(names[count], DS_PATH_SIZE, "transfer.links%s.compensator.a%zu",
                            test->delays[link].path + sizeof "transfer" - 1, i);
@@ -61,11 +60,12 @@ struct ds_path_delay ds_test_present_delay(const struct ds_test *running, size_t
                                            const double *row)
 {
     struct ds_path_delay delay = running->delays[index];
-    const double *weights = reached(running, index, row);
 
-    if (weights) {
-        delay.total -= delay.compensation + weights[1] / weights[0];
-        delay.compensation = 0 - weights[1] / weights[0];
+    if (is_adapting(running, index, row)) {
+        double lead = reached(running, index, row, 1) / reached(running, index, row, 0);
+
+        delay.total -= delay.compensation + lead;
+        delay.compensation = 0 - lead;
     }
     return delay;
 }

@@ -69,7 +69,8 @@ void ds_read_following(struct ds_builder *builder, struct ds_section *entry, siz
     ds_section_read(&section, params, &following);
     ds_section_close(&section);
     if (following.check && !output->sensor.count && !entry->reader->problems->found)
-        ds_section_problem(&section, NULL, "needs the output's sensor, or the position of its link");
+        ds_section_problem(&section, NULL,
+                           "needs the output's sensor, or the position of its link");
 
     /* The analysis puts the rig where it likes, and the reference has no actuator. */
     bool checked = following.check && !test->options.analysed && !test->options.coupled;

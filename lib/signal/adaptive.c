@@ -136,12 +136,13 @@ static void eliminate(double equations[DS_WEIGHTS][DS_WEIGHTS + 1], double *weig
 }
 
 /* The prior is the stated weights, and a pure delay for the change of a1 since. */
-static void solve(const struct ds_compensator *settings, const struct ds_inverse_fit *fit, double a1,
-                  double *weights)
+static void solve(const struct ds_compensator *settings, const struct ds_inverse_fit *fit,
+                  double a1, double *weights)
 {
     const struct ds_adaptation *adaptation = &settings->adaptation;
-    const double prior[DS_WEIGHTS] = {
-        settings->a0, a1, settings->a2 + (a1 * a1 - settings->a1 * settings->a1) / (2 * settings->a0)};
+    const double prior[DS_WEIGHTS] = {settings->a0, a1,
+                                      settings->a2 + (a1 * a1 - settings->a1 * settings->a1) /
+                                                         (2 * settings->a0)};
     double rows[DS_WEIGHTS][DS_WEIGHTS + 1];
 
     for (size_t i = 0; i < DS_WEIGHTS; i++) {
@@ -158,7 +159,8 @@ static void solve(const struct ds_compensator *settings, const struct ds_inverse
 
         for (size_t j = 0; j < DS_WEIGHTS; j++)
             rows[i][j] = i == j;
-        rows[i][DS_WEIGHTS] = weights[i] < adaptation->min[i] ? adaptation->min[i] : adaptation->max[i];
+        rows[i][DS_WEIGHTS] =
+            weights[i] < adaptation->min[i] ? adaptation->min[i] : adaptation->max[i];
         if (isfinite(weights[i]))
             eliminate(rows, weights);
     }

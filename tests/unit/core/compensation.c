@@ -31,10 +31,12 @@ static double roughness(struct bed *bed, double *past, int ticks)
 SCENARIO(no_change_of_type_or_value_makes_a_jump_even_within_another)
 {
     static const char *const changes[][2] = {
-        {KEY("type"), "polynomial"}, {KEY("lead"), "12 ms"},  {KEY("order"), "4"},
-        {KEY("type"), "least_squares"}, {KEY("points"), "64"}, {KEY("order"), "1"},
-        {KEY("lead"), "3 ms"},       {KEY("a0"), "0.9"},      {KEY("type"), "adaptive"},
-        {KEY("a1"), "1 ms"},         {KEY("a1_max"), "2 ms"}, {KEY("type"), "none"},
+        {KEY("type"), "polynomial"}, {KEY("lead"), "12 ms"},
+        {KEY("order"), "4"},         {KEY("type"), "least_squares"},
+        {KEY("points"), "64"},       {KEY("order"), "1"},
+        {KEY("lead"), "3 ms"},       {KEY("a0"), "0.9"},
+        {KEY("type"), "adaptive"},   {KEY("a1"), "1 ms"},
+        {KEY("a1_max"), "2 ms"},     {KEY("type"), "none"},
         {KEY("type"), "polynomial"}, {KEY("type"), "feedforward"},
     };
 
@@ -63,7 +65,8 @@ SCENARIO(no_change_of_type_or_value_makes_a_jump_even_within_another)
 static double present_a1(const struct bed *bed, const struct ds_test *test)
 {
     struct ds_problems problems = {0};
-    struct ds_test *present = ds_test_present(test, bed->test, ds_engine_row(bed->engine), &problems);
+    struct ds_test *present =
+        ds_test_present(test, bed->test, ds_engine_row(bed->engine), &problems);
 
     require(present);
 
@@ -76,7 +79,8 @@ static double present_a1(const struct bed *bed, const struct ds_test *test)
 static double a1_after(const struct bed *bed, const char *name, const char *value)
 {
     struct ds_problems problems = {0};
-    struct ds_test *next = ds_test_change(bed->test, &(struct ds_change){name, value}, 1, &problems);
+    struct ds_test *next =
+        ds_test_change(bed->test, &(struct ds_change){name, value}, 1, &problems);
 
     require(next);
 

@@ -357,12 +357,12 @@ SCENARIO(an_output_fades_in_to_a_pid_that_holds_another)
 
 SCENARIO(a_pid_does_not_wind_up_behind_the_limit_of_an_output)
 {
-    struct bed *bed = bed_open(
-        "inputs: {x: m}\n"
-        "post: {c: {type: pid, source: inputs.x, unit: N, setpoint: 1, ramp: 0, kp: 0, ki: 1, limit: 9},\n"
-        "       m: {type: mix, source: post.c, gain: -2}}\n"
-        "outputs: {u: {unit: N, source: post.m, limit: 1, safe: value}}\n"
-        "rig: {sensors: {x: {}}}");
+    struct bed *bed = bed_open("inputs: {x: m}\n"
+                               "post: {c: {type: pid, source: inputs.x, unit: N, setpoint: 1, "
+                               "ramp: 0, kp: 0, ki: 1, limit: 9},\n"
+                               "       m: {type: mix, source: post.c, gain: -2}}\n"
+                               "outputs: {u: {unit: N, source: post.m, limit: 1, safe: value}}\n"
+                               "rig: {sensors: {x: {}}}");
 
     bed_start(bed);
     bed_tick(bed, 3000);
