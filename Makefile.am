@@ -43,6 +43,7 @@ include lib/base/local.mk
 include lib/config/local.mk
 include lib/rpc/local.mk
 include lib/record/local.mk
+include lib/import/local.mk
 include lib/signal/local.mk
 include lib/model/local.mk
 include lib/rig/local.mk

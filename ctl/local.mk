@@ -39,6 +39,8 @@ ctl_libdsctl_a_SOURCES = \
 	ctl/commands/help.c \
 	ctl/commands/hunt.c \
 	ctl/commands/identify.c \
+	ctl/commands/init.c \
+	ctl/commands/inspect.c \
 	ctl/commands/jog.c \
 	ctl/commands/kick.c \
 	ctl/commands/latency.c \

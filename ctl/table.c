@@ -34,6 +34,8 @@
     HEAVY("Procedures", run) \
     HEAVY("Procedures", attach) \
     HEAVY("Procedures", cancel) \
+    HEAVY("Working on files", init) \
+    HEAVY("Working on files", inspect) \
     HEAVY("Working on files", check) \
     HEAVY("Working on files", simulate) \
     HEAVY("Working on files", modes) \

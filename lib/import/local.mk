@@ -1,0 +1,2 @@
+lib_libdynsub_a_SOURCES += \
+	lib/import/import.h
