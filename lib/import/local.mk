@@ -1,2 +1,2 @@
 lib_libdynsub_a_SOURCES += \
-	lib/import/import.h
+	lib/import/import.c lib/import/import.h
