@@ -7,6 +7,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "ctl/client.h"
+#include "ctl/output.h"
+#include "setup/present.h"
+#include "stability/gaps.h"
+
 #define QUIET_SECONDS 0.3 /* work that is done sooner shows no progress */
 #define REDRAW_SECONDS 0.1
 
@@ -38,6 +43,46 @@ static void show_progress(void *context, size_t done, size_t total)
     }
 }
 
+/* Fills the weights of one link's compensator in a row, but not those that --set has changed. */
+static bool ask_weights(struct ds_call *call, const struct ds_test *test, size_t link, double *row)
+{
+    const struct ds_link_plan *plan = &test->plan.links[link];
+    json_t *settings = ds_call_settings(call);
+
+    for (size_t i = 0; i < DS_WEIGHTS && call->status == DS_EXIT_DONE; i++) {
+        const char *signal = test->plan.signals[plan->report + i].name;
+        const char *tail = strchr(signal, '.') + 1;
+        json_t *answer = ds_client_ask(call, "get", json_pack("{ss}", "name", signal));
+        char name[2 * DS_PATH_SIZE];
+
+        ds_text_format(name, sizeof name, "transfer.links.%.*s.compensator.a%zu",
+                       (int)strcspn(tail, "."), tail, i);
+        row[plan->report + i] = ds_member_number(answer, "value");
+        if (row[plan->report] > 0 && json_object_get(settings, name))
+            row[plan->report + i] = plan->law.compensator.weights[i];
+        json_decref(answer);
+    }
+    json_decref(settings);
+    return call->status == DS_EXIT_DONE;
+}
+
+/* Takes the daemon's test over, and gives it at the weights that it has adapted to. */
+static struct ds_test *bring_up_to_date(struct ds_call *call, struct ds_test *test)
+{
+    struct ds_problems problems = {0};
+    double row[DS_MAX_SIGNALS] = {0};
+    bool asked = true;
+
+    for (size_t i = 0; asked && i < ds_plan_count(&test->plan, DS_STAGE_TRANSFER); i++)
+        asked = test->plan.links[i].law.compensator.type != DS_COMPENSATOR_ADAPTIVE ||
+                ask_weights(call, test, i, row);
+
+    struct ds_test *present = asked ? ds_test_present(test, test, row, &problems) : NULL;
+
+    ds_test_destroy(test);
+    return present || !asked ? present : ds_call_fail_problems(call, &problems);
+}
+
 bool ds_analysis_open(struct ds_call *call, struct ds_analysis *analysis)
 {
     struct ds_test_options options = {.analysed = true,
@@ -46,10 +91,16 @@ bool ds_analysis_open(struct ds_call *call, struct ds_analysis *analysis)
 
     *analysis =
         (struct ds_analysis){.test = ds_configuration_read(call, options), .began = seconds()};
+    if (analysis->test && !ds_call_has(call, &ds_operand_test) && ds_test_adapts(analysis->test))
+        analysis->test = bring_up_to_date(call, analysis->test);
     analysis->subject.test = analysis->test;
     analysis->workers = (struct ds_workers){ds_workers_available(),
                                             isatty(STDERR_FILENO) ? show_progress : NULL, analysis};
 
+    if (analysis->test && !ds_gaps_check(analysis->test, &error)) {
+        ds_call_fail(call, DS_EXIT_FAILED, "cannot tell: %s", error.message);
+        ds_analysis_close(analysis);
+    }
     for (const struct ds_argument *about = ds_call_next(call, &ds_option_about, NULL);
          about && analysis->test; about = ds_call_next(call, &ds_option_about, about)) {
         if (!ds_subject_pose(&analysis->subject, about->name, about->text, &error)) {
@@ -115,4 +166,23 @@ bool ds_analysis_interval(struct ds_call *call, const struct ds_analysis *analys
     else if (text && !parse_range(text, interval, &error))
         ds_call_fail(call, DS_EXIT_USAGE, "%s %s: %s", range->name, text, error.message);
     return call->status == DS_EXIT_DONE;
+}
+
+json_t *ds_analysis_describe_band(const struct ds_measured_band *band)
+{
+    if (band->to == 0)
+        return json_null();
+    return json_pack("{sf sf sf}", "from", band->from, "to", band->to, "edge_gain",
+                     band->edge_gain);
+}
+
+void ds_analysis_print_band(const json_t *result)
+{
+    const json_t *band = json_object_get(result, "measured");
+
+    if (json_is_object(band))
+        printf(
+            "by the response measured from %.4g to %.4g Hz; this takes the rig to be stable with "
+            "the loop\nopen, and to have no strong resonance outside that band\n",
+            ds_member_number(band, "from"), ds_member_number(band, "to"));
 }

@@ -3,7 +3,7 @@
 #define DS_CTL_ANALYSIS_H
 
 #include "ctl/configuration.h"
-#include "stability/subject.h"
+#include "stability/system.h"
 #include "stability/workers.h"
 
 extern const struct ds_option ds_option_ideal, ds_option_about, ds_option_over, ds_option_range;
@@ -38,5 +38,11 @@ struct ds_interval {
 bool ds_analysis_interval(struct ds_call *call, const struct ds_analysis *analysis,
                           const struct ds_option *over, const struct ds_option *range,
                           struct ds_interval *interval);
+
+/* A result's member `measured`: null for a band of all zeros. */
+json_t *ds_analysis_describe_band(const struct ds_measured_band *band);
+
+/* Prints what a result with that member rests on. */
+void ds_analysis_print_band(const json_t *result);
 
 #endif

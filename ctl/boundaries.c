@@ -5,6 +5,7 @@
 #include "rpc/json.h"
 #include "setup/changes.h"
 #include "stability/damping.h"
+#include "stability/gaps.h"
 #include "stability/normal_form.h"
 
 #define SWEEP_CELLS 400
@@ -62,13 +63,21 @@ static struct boundary classify(const struct study *study, struct ds_crossing cr
     char what[DS_PATH_SIZE];
     struct ds_error error;
 
-    if (isnan(crossing.t) || crossing.kind != DS_CROSSING_HOPF)
+    if (isnan(crossing.t) || crossing.kind != DS_CROSSING_HOPF ||
+        ds_is_measured(study->analysis->test))
         return boundary;
 
     boundary.has_form = ds_normal_form(&study->line, &crossing, &boundary.form, &error);
     ds_text_format(what, sizeof what, "no normal form at %.6g", crossing.t);
     if (!boundary.has_form && study->sensor >= 0)
         warn(study, what, &error);
+
+    ds_text_format(what, sizeof what, "no critical cubic gain at %.6g", crossing.t);
+    if (boundary.has_form && study->sensor >= 0 && boundary.form.critical[study->sensor].elusive)
+        warn(
+            study, what,
+            &(struct ds_error){"the sensor is not zero at the equilibrium, so a cubic gain moves "
+                               "the boundary itself; tare the sensor, or put a highpass after it"});
     return boundary;
 }
 
@@ -78,7 +87,7 @@ static struct ds_critical_gain critical_gain(const struct study *study,
     /* An undamped structure is on the boundary without any feedback, which no cubic gain cures. */
     return boundary->has_form && study->sensor >= 0 && boundary->crossing.t != 0
                ? boundary->form.critical[study->sensor]
-               : (struct ds_critical_gain){NAN, false};
+               : (struct ds_critical_gain){.value = NAN};
 }
 
 static json_t *describe(const struct study *study, const struct boundary *boundary)
@@ -133,7 +142,7 @@ static void take_better(const struct study *study, double from, double to,
     struct ds_best_damping found;
     struct ds_error error;
 
-    if (!(from < to))
+    if (!(from < to) || ds_is_measured(study->analysis->test))
         return;
     if (!ds_line_best_damping(&study->line, from, to, effort, &found, &error))
         warn(study, "no best value", &error);
@@ -162,6 +171,10 @@ bool ds_boundaries_sweep(const struct ds_analysis *analysis, const struct ds_int
         return false;
     if (*sweep.refusal.message)
         warn(&study, "an end of the range is left out", &sweep.refusal);
+    if (sweep.fragile)
+        warn(&study, "a part of the range is stable only at a delay of exactly zero",
+             &(struct ds_error){"the gain at infinite frequency is 1 or more there, so any real "
+                                "delay makes it unstable"});
 
     json_t *crossings = json_array();
     bool stable = sweep.stable_at_from;
@@ -199,7 +212,7 @@ static struct boundary find_nearest(const struct study *study, double start, dou
     struct ds_crossing crossing = {.t = NAN};
     struct ds_error error;
     bool looked =
-        reach == 0 || ds_line_nearest(&study->line, start, reach, effort, &crossing, &error);
+        reach == 0 || ds_line_nearest(&study->line, start, &reach, effort, &crossing, &error);
 
     if (!looked)
         warn(study, reach < 0 ? "no boundary was found below" : "no boundary was found above",
@@ -264,8 +277,12 @@ static double longest_period(const struct ds_spectrum *spectrum)
 }
 
 json_t *ds_boundaries_nearest(const struct ds_analysis *analysis,
-                              const struct ds_spectrum *spectrum, bool stable, json_t *warnings)
+                              const struct ds_spectrum *spectrum, const struct ds_verdict *verdict,
+                              json_t *warnings)
 {
+    bool stable = verdict->stable;
+    double period = spectrum->count || verdict->omega == 0 ? longest_period(spectrum)
+                                                           : 2 * M_PI / verdict->omega;
     const struct ds_catalog *catalog = &analysis->test->catalog;
     const struct ds_feedback_law *law = &analysis->test->plan.feedback.law;
     const struct ds_setting *delays[] = {law->linear[0] != 0 || law->linear[1] != 0
@@ -296,8 +313,8 @@ json_t *ds_boundaries_nearest(const struct ds_analysis *analysis,
         double spare = is_total && !analysis->test->options.ideal ? analysis->test->delays[0].added
                                                                   : delays[i]->number;
 
-        add_margin(margins, &study, fmax(spare, 0),
-                   fmax(DELAY_REACH * longest_period(spectrum), delays[i]->number), stable);
+        add_margin(margins, &study, fmax(spare, 0), fmax(DELAY_REACH * period, delays[i]->number),
+                   stable);
     }
     return margins;
 }

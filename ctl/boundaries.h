@@ -13,6 +13,7 @@ bool ds_boundaries_sweep(const struct ds_analysis *analysis, const struct ds_int
 
 /* An array with the nearest boundary on either side in each gain and delay. */
 json_t *ds_boundaries_nearest(const struct ds_analysis *analysis,
-                              const struct ds_spectrum *spectrum, bool stable, json_t *warnings);
+                              const struct ds_spectrum *spectrum, const struct ds_verdict *verdict,
+                              json_t *warnings);
 
 #endif

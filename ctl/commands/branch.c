@@ -6,17 +6,18 @@
 #include "ctl/branch_report.h"
 #include "ctl/output.h"
 #include "ctl/plot/diagram.h"
+#include "ctl/plot/plane.h"
 #include "rpc/json.h"
 
 #define MAX_REACH 1e4 /* of the search for a crossing, against the start or 1 */
-#define MARGIN 0.08   /* of a diagram's width, on each side of its branches */
+#define NOTABLE_MISS 2e-3
+#define MARGIN 0.08 /* of a diagram's width, on each side of its branches */
 
 enum {
     MAX_PLACES = 64
 };
 
 static const struct ds_option start = {"--start", "VALUE", .kind = DS_VALUE_QUANTITY};
-static const struct ds_option at = {"--at", "VALUE", DS_VALUE_QUANTITY, .repeats = true};
 static const struct ds_option max_amplitude = {"--max-amplitude", "SIZE",
                                                .kind = DS_VALUE_QUANTITY};
 static const struct ds_option also = {"--also", "NAME=VALUE", DS_VALUE_SETTING, .repeats = true,
@@ -24,14 +25,17 @@ static const struct ds_option also = {"--also", "NAME=VALUE", DS_VALUE_SETTING, 
 
 /* One branch: of the test as given, or with the change of one --also. */
 struct variant {
-    char label[DS_TEXT_SIZE];
-    struct ds_test *changed; /* NULL for the first */
+    char label[DS_TEXT_SIZE], key[DS_TEXT_SIZE]; /* in text, and in the picture */
+    struct ds_test *changed;                     /* NULL for the first */
     struct ds_subject subject;
     struct ds_line line;
     struct ds_branch_request request;
     struct ds_branch branch;
     struct ds_stretch judged;
     struct ds_stretches stable;
+    struct ds_workers workers;
+    bool followed;
+    struct ds_error error;
 };
 
 struct job {
@@ -85,8 +89,8 @@ static bool read_numbers(struct job *job)
     if (job->max_amplitude <= 0)
         return ds_call_fail(call, DS_EXIT_USAGE, "--max-amplitude must be above zero");
 
-    for (const struct ds_argument *place = ds_call_next(call, &at, NULL); place;
-         place = ds_call_next(call, &at, place)) {
+    for (const struct ds_argument *place = ds_call_next(call, &ds_option_at, NULL); place;
+         place = ds_call_next(call, &ds_option_at, place)) {
         if (job->place_count == MAX_PLACES)
             return ds_call_fail(call, DS_EXIT_USAGE, "give --at at most %d times", MAX_PLACES);
         if (!read_quantity(job, place, unit, &job->places[job->place_count++]))
@@ -95,7 +99,7 @@ static bool read_numbers(struct job *job)
     return true;
 }
 
-/* "feedback.kappa1" is "kappa1" in a key. */
+/* "feedback.kappa1" is "kappa1" in a label. */
 static const char *last_word(const char *name)
 {
     const char *dot = strrchr(name, '.');
@@ -110,7 +114,6 @@ static bool add_variant(struct job *job, const struct ds_argument *argument)
     struct ds_problems problems = {0};
     const struct ds_setting *setting =
         ds_subject_parameter(&job->analysis.subject, argument->name, &error);
-    char own[DS_TEXT_SIZE];
 
     if (!setting)
         return ds_call_fail_error(job->call, &error);
@@ -130,10 +133,16 @@ static bool add_variant(struct job *job, const struct ds_argument *argument)
 
     ds_text_format(variant->label, sizeof variant->label, "%s = %s", last_word(setting->name),
                    argument->text);
-    ds_text_format(own, sizeof own, "%s = %s", last_word(setting->name),
-                   setting->text ? setting->text : ds_number(setting->number).text);
-    if (!strstr(job->variants[0].label, own))
-        ds_text_list(job->variants[0].label, sizeof job->variants[0].label, own);
+
+    const struct ds_setting *changed = ds_catalog_find(&variant->changed->catalog, setting->name);
+    struct ds_equation own = ds_plane_equation(setting, setting->number);
+
+    ds_text_copy(variant->key, sizeof variant->key,
+                 changed && isfinite(changed->number)
+                     ? ds_plane_equation(changed, changed->number).text
+                     : variant->label);
+    if (!strstr(job->variants[0].key, own.text))
+        ds_text_list(job->variants[0].key, sizeof job->variants[0].key, own.text);
     return true;
 }
 
@@ -161,10 +170,12 @@ static bool read_job(struct job *job)
 }
 
 /* Without a range it sweeps ever wider windows, since a step could pass over a stable interval. */
-static bool find_crossing(const struct job *job, const struct ds_line *line,
-                          struct ds_crossing *nearest, struct ds_error *error)
+static bool find_crossing(const struct job *job, struct ds_branch_request *request,
+                          struct ds_error *error)
 {
-    struct ds_effort effort = {32, 5, &job->analysis.workers};
+    const struct ds_line *line = request->line;
+    struct ds_crossing *nearest = &request->crossing;
+    struct ds_effort effort = {32, 5, request->workers};
     bool bounded = !isnan(job->range.from);
     double reach = job->start != 0 ? fabs(job->start) / 16 : 1e-6;
     struct ds_sweep sweep;
@@ -203,8 +214,8 @@ static bool follow(const struct job *job, struct variant *variant, struct ds_err
                                           .max_amplitude = job->max_amplitude,
                                           .places = job->places,
                                           .place_count = job->place_count,
-                                          .workers = &job->analysis.workers};
-    if (!find_crossing(job, &variant->line, &request->crossing, error))
+                                          .workers = &variant->workers};
+    if (!find_crossing(job, request, error))
         return false;
     if (ds_branch_follow(request, &variant->branch, error))
         return true;
@@ -278,11 +289,25 @@ static struct ds_stretch view_of(const struct job *job, double height)
     return (struct ds_stretch){view.from - margin, view.to + margin};
 }
 
+static void follow_job(void *context, size_t index)
+{
+    struct job *job = context;
+    struct variant *variant = &job->variants[index];
+
+    /* With several, the progress that is shown is their count. */
+    variant->workers = job->analysis.workers;
+    if (job->count > 1)
+        variant->workers.progress = NULL;
+    variant->followed = follow(job, variant, &variant->error);
+}
+
 static bool compute(struct job *job, struct ds_error *error)
 {
+    ds_workers_run(&job->analysis.workers, job->count, follow_job, job);
     for (size_t i = 0; i < job->count; i++) {
-        if (follow(job, &job->variants[i], error))
+        if (job->variants[i].followed)
             continue;
+        *error = job->variants[i].error;
         if (i > 0)
             ds_error_prefix(error, "with %s", job->variants[i].label);
         return false;
@@ -304,26 +329,51 @@ static bool compute(struct job *job, struct ds_error *error)
 
 static bool draw(const struct job *job, const char *path, struct ds_error *error)
 {
-    struct ds_unit_text unit = ds_unit_text(job->range.setting->unit);
     struct ds_stretch view = view_of(job, height_of(job));
+    struct ds_interval span = {job->range.setting, view.from, view.to};
+    const char *own = ds_call_text(job->call, &ds_plane_y_label);
+    struct ds_unit_text unit;
     char label[DS_TEXT_SIZE];
     struct ds_diagram diagram = {
-        .x = {job->range.setting->name, unit.text, view.from, view.to},
-        .y = {label, job->coordinate.unit.text, .max = height_of(job)},
+        .title = ds_call_text(job->call, &ds_option_title),
+        .x = ds_plane_axis(job->call, &ds_plane_x_label, &span, &unit),
+        .y = {own ? own : label, own ? NULL : job->coordinate.unit.text, .max = height_of(job)},
         .count = job->count,
         .judged = job->variants[0].judged,
         .stable = &job->variants[0].stable,
     };
 
-    ds_text_format(label, sizeof label, "max |%s|", job->coordinate.name);
+    ds_text_format(label, sizeof label, "amplitude, max |%s|",
+                   ds_plane_symbol(job->coordinate.name));
     for (size_t i = 0; i < job->count; i++) {
         const struct variant *variant = &job->variants[i];
 
         diagram.curves[i] = (struct ds_diagram_curve){
-            *variant->label ? variant->label : "periodic orbit", &variant->branch,
+            *variant->key ? variant->key : "periodic orbit", &variant->branch,
             ds_normal_form_length(variant->subject.test)};
     }
     return ds_diagram_save(&diagram, path, error);
+}
+
+/* The orbits are those of continuous equations, which only come near the sampled loop. */
+static json_t *describe_warnings(const struct job *job)
+{
+    json_t *warnings = json_array();
+
+    for (size_t i = 0; i < job->count && !job->analysis.test->options.ideal; i++) {
+        const struct variant *variant = &job->variants[i];
+        double real = variant->request.crossing.t;
+        double miss = fabs(variant->branch.form.t / real - 1);
+
+        if (miss > NOTABLE_MISS && real != 0)
+            json_array_append_new(
+                warnings,
+                json_sprintf("%s%s%sthe running loop loses stability at %.6g; the continuous "
+                             "equations of this branch miss that by %.2g %%, and its other values "
+                             "may be as far off",
+                             i ? "with " : "", variant->label, i ? ": " : "", real, 100 * miss));
+    }
+    return warnings;
 }
 
 static json_t *describe(const struct job *job)
@@ -339,6 +389,7 @@ static json_t *describe(const struct job *job)
         json_array_append_new(others, ds_branch_describe(&variants[i].branch, &variants[i].stable,
                                                          variants[i].label));
     json_object_set_new(result, "also", others);
+    json_object_set_new(result, "warnings", describe_warnings(job));
     return result;
 }
 
@@ -383,6 +434,8 @@ static void print(const struct ds_call *call, const json_t *result)
         printf("wrote %s\n", ds_call_text(call, &ds_option_csv));
     if (ds_call_has(call, &ds_option_out_file))
         printf("drew %s\n", ds_call_text(call, &ds_option_out_file));
+    fflush(stdout);
+    ds_print_warnings(result);
 }
 
 const struct ds_command ds_command_branch = {
@@ -394,7 +447,8 @@ const struct ds_command ds_command_branch = {
         "large disturbance can escape it, and says why the branch ended.\n"
         "The amplitude is the largest size of the first coordinate of the model, or without one "
         "of the specimen. Excitation, limits and trips take no part.",
-    .result = "Gives over, unit, coordinate, amplitude_unit, hopf, bistable, end, also, and the "
+    .result = "Gives over, unit, coordinate, amplitude_unit, hopf, bistable, end, also, warnings, "
+              "and the "
               "lists folds, changes, orbits (for --at) and points, in the order met. Each entry "
               "has kind, value, period, amplitude, min, max, stable, multiplier and harmonics.",
     .uses = DS_USES(
@@ -403,10 +457,9 @@ const struct ds_command ds_command_branch = {
         {&ds_option_range, .help = "Stay within these values. Default: 100 times the crossing's "
                                    "value either way, and 10 times after a fold."},
         {&max_amplitude, .help = "End beyond this amplitude."},
-        {&at, .help = "List every orbit of the branch at this value."},
+        {&ds_option_at, .help = "List every orbit of the branch at this value."},
         {&also, .help = "Add the branch that the test has with this one change."},
-        {&ds_option_out_file, .help = "Draw the bifurcation diagram: .png, .svg or .pdf."},
-        {&ds_option_csv, .help = "Write the points as a table."}),
+        DS_PLANE_PICTURE_USES, {&ds_option_csv, .help = "Write the points as a table."}),
     .examples = DS_TEXTS("dsctl branch arm.yaml --ideal --over kappa1 --start 0.44 --at 0.4",
                          "dsctl branch arm.yaml --over kappa2 --start -20 --out branch.pdf"),
     .run = run,

@@ -8,6 +8,7 @@
 #include "setup/changes.h"
 
 #define DEFAULT_GRID 200
+#define COMPARED_GRID 97 /* only its boundary is drawn, and each point of that is solved for */
 
 static const char *const along_names[] = {"frequency", "omega", "delta", "critical_cubic_gain",
                                           NULL};
@@ -64,20 +65,20 @@ static bool add_comparison(struct job *job, const char *text, struct ds_error *e
 
     struct ds_line line = ds_line_along(&job->analysis.subject, setting->name);
     struct ds_test *test = ds_line_test(&line, value, error);
-    struct ds_unit_text unit = ds_unit_text(setting->unit);
-    char own[DS_TEXT_SIZE];
+    struct ds_equation own = ds_plane_equation(setting, setting->number);
 
+    struct ds_chart_axis axes[2] = {job->axes[0], job->axes[1]};
+
+    for (int k = 0; k < 2 && !ds_call_has(job->call, &ds_plane_grid); k++)
+        axes[k].count = COMPARED_GRID;
     subject.test = test;
     plot->charts[plot->count] =
-        test ? ds_chart_create(&subject, job->axes, false, &job->analysis.workers, error) : NULL;
+        test ? ds_chart_create(&subject, axes, false, &job->analysis.workers, error) : NULL;
     ds_test_destroy(test);
 
-    ds_text_format(job->labels[plot->count], DS_TEXT_SIZE, "%s = %g%s%s", ds_plane_name(setting),
-                   value, *unit.text ? " " : "", unit.text);
-    ds_text_format(own, sizeof own, "%s = %g%s%s", ds_plane_name(setting), setting->number,
-                   *unit.text ? " " : "", unit.text);
-    if (!strstr(job->labels[0], own))
-        ds_text_list(job->labels[0], DS_TEXT_SIZE, own);
+    ds_text_copy(job->labels[plot->count], DS_TEXT_SIZE, ds_plane_equation(setting, value).text);
+    if (!strstr(job->labels[0], own.text))
+        ds_text_list(job->labels[0], DS_TEXT_SIZE, own.text);
     return plot->charts[plot->count++] != NULL;
 }
 
@@ -300,17 +301,17 @@ static json_t *describe(const struct job *job)
     for (enum ds_chart_state state = 0; state < DS_CHART_STATES; state++)
         json_object_set_new(nodes, ds_chart_state_name(state),
                             json_integer((json_int_t)chart->totals[state]));
-    return json_pack("{so so so sI so so so so so so so}", "x",
-                     describe_axis(&job->spans[0], chart->axes[0].count), "y",
-                     describe_axis(&job->spans[1], chart->axes[1].count), "nodes", nodes,
-                     "verdicts", (json_int_t)chart->verdicts, "refusal",
-                     ds_json_text(*chart->refusal.message ? chart->refusal.message : NULL),
-                     "operating_point", describe_present(job), "double_hopf",
-                     describe_corners(chart), "boundary",
-                     describe_boundary(chart, job->plot.sensor), "best",
-                     describe_points(chart->best.at[0], chart->best.at[1], chart->best.count),
-                     "points", describe_points(measured->at[0], measured->at[1], measured->count),
-                     "warnings", describe_warnings(job));
+    return json_pack(
+        "{so so so sI so so so so so so so so}", "x",
+        describe_axis(&job->spans[0], chart->axes[0].count), "y",
+        describe_axis(&job->spans[1], chart->axes[1].count), "nodes", nodes, "verdicts",
+        (json_int_t)chart->verdicts, "refusal",
+        ds_json_text(*chart->refusal.message ? chart->refusal.message : NULL), "operating_point",
+        describe_present(job), "double_hopf", describe_corners(chart), "boundary",
+        describe_boundary(chart, job->plot.sensor), "best",
+        describe_points(chart->best.at[0], chart->best.at[1], chart->best.count), "points",
+        describe_points(measured->at[0], measured->at[1], measured->count), "measured",
+        ds_analysis_describe_band(&chart->band), "warnings", describe_warnings(job));
 }
 
 static json_t *run(struct ds_call *call)
@@ -382,8 +383,10 @@ static void print(const struct ds_call *call, const json_t *result)
 
     printf("nodes: %lld stable, %lld unstable\n", ds_member_whole(nodes, "stable"),
            ds_member_whole(nodes, "unstable"));
+    ds_analysis_print_band(result);
     if (ds_member_whole(nodes, "refused"))
-        printf("refused at %s, as in: %s\n",
+        printf("%s at %s, as in: %s\n",
+               json_is_object(json_object_get(result, "measured")) ? "cannot tell" : "refused",
                ds_show_count(ds_member_whole(nodes, "refused"), "node").text,
                ds_member_text(result, "refusal"));
     print_kinds(json_object_get(result, "boundary"));
@@ -427,7 +430,8 @@ const struct ds_command ds_command_chart = {
         {&ds_option_range, "Its range.", true},
         {&ds_plane_and, "The parameter on the vertical axis.", true},
         {&ds_plane_and_range, "Its range.", true},
-        {&ds_plane_grid, .help = "The nodes along each axis. Default: 200."},
+        {&ds_plane_grid,
+         .help = "The nodes along each axis. Default: 200, and 97 for a comparison."},
         {&ds_option_csv, .help = "Write every node and its state to this file."},
         {&boundary_csv, .help = "Write the boundary's points to this file, as CSV."},
         DS_PLANE_PICTURE_USES,

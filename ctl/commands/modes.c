@@ -6,6 +6,7 @@
 #include "ctl/mode_plot.h"
 #include "ctl/output.h"
 #include "ctl/plot/figure.h"
+#include "ctl/plot/stamp.h"
 #include "model/join.h"
 #include "rpc/json.h"
 #include "setup/coupled.h"
@@ -199,7 +200,8 @@ const struct ds_command ds_command_modes = {
     .uses = DS_USES(
         DS_CONFIGURATION_USES,
         {&ds_option_plot, .help = "Draw the shapes, each scaled to a peak of 1: .png, .svg or "
-                                  ".pdf. A picture of the same name is replaced."}),
+                                  ".pdf. A picture of the same name is replaced."},
+        DS_FOOTER_USE),
     .examples = DS_TEXTS("dsctl modes arm-hybrid.yaml",
                          "dsctl modes link.yaml --set model.modes=4 --plot shapes.png"),
     .run = run,

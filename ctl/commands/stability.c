@@ -3,7 +3,9 @@
 #include "ctl/boundaries.h"
 #include "ctl/output.h"
 #include "ctl/plot/figure.h"
+#include "ctl/plot/stamp.h"
 #include "rpc/json.h"
+#include "stability/gaps.h"
 
 #define USUAL_ROOTS 6
 #define FAR_LEFT 15
@@ -14,7 +16,8 @@ static const struct ds_option roots_only = {.name = "--roots-only"};
 struct findings {
     struct ds_pose equilibrium;
     struct ds_verdict verdict;
-    struct ds_spectrum spectrum;
+    struct ds_spectrum spectrum; /* empty where the rig is measured */
+    struct ds_measured_band band;
 };
 
 static bool examine(const struct ds_analysis *analysis, size_t wanted, struct findings *findings,
@@ -22,9 +25,17 @@ static bool examine(const struct ds_analysis *analysis, size_t wanted, struct fi
 {
     struct ds_system *system = ds_system_create(analysis->test, &analysis->subject.about, error);
     struct ds_spectrum *spectrum = &findings->spectrum;
-    bool done = system && ds_system_judge(system, &findings->verdict, error) &&
-                ds_system_roots(system, wanted, spectrum, error);
+    const struct ds_measured_band *band = system ? ds_system_band(system) : NULL;
 
+    *findings = (struct findings){.spectrum = {.complete_above = NAN, .chain = NAN}};
+
+    bool done = system && ds_system_judge(system, &findings->verdict, error) &&
+                (band || ds_system_roots(system, wanted, spectrum, error));
+
+    if (band)
+        findings->band = *band;
+    if (!done && ds_is_measured(analysis->test))
+        ds_error_prefix(error, "cannot tell");
     if (done)
         findings->equilibrium = ds_system_equilibrium(system);
     for (size_t i = 0; done && i < spectrum->count; i++) {
@@ -72,13 +83,13 @@ static json_t *describe(const struct ds_analysis *analysis, const struct finding
                               json_pack("{sf sf sb}", "real", creal(spectrum->roots[i]), "omega",
                                         cimag(spectrum->roots[i]), "fixed", spectrum->fixed[i]));
 
-    return json_pack("{sb sb sb so so so s{so so} s[] sn s[]}", "stable", verdict->stable,
-                     "marginal", verdict->stable && spectrum->marginal, "ideal",
-                     analysis->test->options.ideal, "growing",
-                     verdict->growing == DS_ENDLESS ? json_null() : json_integer(verdict->growing),
-                     "roots", roots, "complete_above", ds_json_number(spectrum->complete_above),
-                     "neutral", "gain", ds_json_number(verdict->neutral_gain), "chain",
-                     ds_json_number(spectrum->chain), "margins", "over", "crossings");
+    return json_pack(
+        "{sb sb sb so so so s{so so sb} s[] sn s[]}", "stable", verdict->stable, "marginal",
+        verdict->stable && spectrum->marginal, "ideal", analysis->test->options.ideal, "growing",
+        verdict->growing == DS_ENDLESS ? json_null() : json_integer(verdict->growing), "roots",
+        roots, "complete_above", ds_json_number(spectrum->complete_above), "neutral", "gain",
+        ds_json_number(verdict->neutral_gain), "chain", ds_json_number(spectrum->chain),
+        "needs_zero_delay", ds_verdict_is_fragile(verdict), "margins", "over", "crossings");
 }
 
 /* Roots far to the left would crowd those that matter onto the axis. */
@@ -134,8 +145,10 @@ static bool draw(const struct ds_analysis *analysis, const struct ds_spectrum *s
         .band_count = 1,
     };
 
-    return spectrum->count ? ds_figure_save(&figure, path, error)
-                           : DS_FAIL(error, "the test has no roots to draw");
+    return spectrum->count
+               ? ds_figure_save(&figure, path, error)
+               : DS_FAIL(error, "%s has no roots to draw",
+                         ds_is_measured(analysis->test) ? "a measured response" : "the test");
 }
 
 static json_t *analyse(struct ds_call *call, const struct ds_analysis *analysis)
@@ -163,12 +176,19 @@ static json_t *analyse(struct ds_call *call, const struct ds_analysis *analysis)
 
     json_object_set_new(result, "equilibrium",
                         describe_pose(analysis->test, &findings.equilibrium));
+    json_object_set_new(result, "measured", ds_analysis_describe_band(&findings.band));
+    if (ds_verdict_is_fragile(&findings.verdict))
+        json_array_append_new(
+            warnings,
+            json_sprintf("any real delay makes this unstable: the gain at infinite frequency is "
+                         "%.6g, which only a delay of exactly zero can bear",
+                         findings.verdict.latent_gain));
     json_object_set_new(result, "path", ds_json_text(path));
     json_object_set_new(result, "warnings", warnings);
     if (!sweeps && !ds_call_has(call, &roots_only))
         json_object_set_new(
             result, "margins",
-            ds_boundaries_nearest(analysis, &findings.spectrum, findings.verdict.stable, warnings));
+            ds_boundaries_nearest(analysis, &findings.spectrum, &findings.verdict, warnings));
     if ((!sweeps || ds_boundaries_sweep(analysis, &interval, result, warnings, &error)) &&
         (!path || draw(analysis, &findings.spectrum, drawn, path, &error)))
         return result;
@@ -214,7 +234,9 @@ static void print_verdict(const json_t *result)
     double growth = ds_member_number(first, "real");
     double hertz = ds_member_number(first, "omega") / (2 * M_PI);
 
-    if (ds_member_flag(result, "stable"))
+    if (ds_member_flag(json_object_get(result, "neutral"), "needs_zero_delay"))
+        printf("stable, but only at a delay of exactly zero");
+    else if (ds_member_flag(result, "stable"))
         printf("stable%s", ds_member_flag(result, "marginal")
                                ? ", but marginally: some motion never dies away"
                                : "");
@@ -225,6 +247,8 @@ static void print_verdict(const json_t *result)
                "model,\nor a lighter one whose acceleration a compensator amplifies.\n"
                "Sampling may hide it at a short delay, but only by chance",
                gain);
+    else if (!first)
+        printf("unstable: %lld of its roots grow", ds_member_whole(result, "growing"));
     else if (hertz > 0)
         printf("unstable: grows at %.4g Hz, doubling every %.3g s", hertz, M_LN2 / growth);
     else
@@ -234,6 +258,7 @@ static void print_verdict(const json_t *result)
     printf("\nanalysed %s",
            ds_member_flag(result, "ideal") ? "the continuous equations" : "the loop as it runs");
     print_equilibrium(json_object_get(result, "equilibrium"));
+    ds_analysis_print_band(result);
     if (gain > 0 && gain < 1)
         printf("neutral: the gain at infinite frequency is %.6g, and must stay below 1\n", gain);
 }
@@ -356,9 +381,11 @@ const struct ds_command ds_command_stability = {
         "gain that damps best. With --over it lists every change of stability along one parameter "
         "instead.\n"
         "It analyses the loop as it runs, with sampling, filters, compensation and the rig section "
-        "as the hardware. An unstable test is a result, so the exit status is 0.",
+        "as the hardware: its model, or else its measured responses. An unstable test is a result, "
+        "so the exit status is 0.",
     .result =
-        "Gives stable, marginal, equilibrium, roots (real, omega), neutral, margins, over, "
+        "Gives stable, marginal, equilibrium, roots (real, omega), neutral, measured (null, or the "
+        "band: from, to, edge_gain), margins, over, "
         "warnings, and "
         "crossings: each with value, kind, omega, stable_below, stable_above, type, delta and "
         "critical_cubic_gain.",
@@ -368,7 +395,8 @@ const struct ds_command ds_command_stability = {
         {&roots_only, .help = "Leave out the search for the nearest boundaries."},
         {&ds_option_count, .help = "How many roots to list. Default: 6."},
         {&ds_option_plot,
-         .help = "Draw them, as .png, .svg or .pdf; without --count, only those near the axis."}),
+         .help = "Draw them, as .png, .svg or .pdf; without --count, only those near the axis."},
+        DS_FOOTER_USE),
     .examples = DS_TEXTS("dsctl stability arm-hybrid.yaml --set kappa1=0.4",
                          "dsctl stability pendulum.yaml --over total_delay --range 18:300ms",
                          "dsctl stability pendulum.yaml --ideal --about specimen.theta=180deg"),

@@ -243,9 +243,10 @@ static void add_best(struct sheet *sheet, const struct ds_chart_plot *plot)
 static void fill_map(struct sheet *sheet, const struct ds_chart_plot *plot)
 {
     const struct ds_chart *chart = plot->charts[0];
-    const char *unknown = !chart->totals[DS_CHART_UNDECIDED] ? "refused"
-                          : chart->totals[DS_CHART_REFUSED]  ? "refused or undecided"
-                                                             : "undecided";
+    const char *unknown = chart->band.to > 0                   ? "cannot tell"
+                          : !chart->totals[DS_CHART_UNDECIDED] ? "refused"
+                          : chart->totals[DS_CHART_REFUSED]    ? "refused or undecided"
+                                                               : "undecided";
 
     add_points(sheet, plot);
     add_boundaries(sheet, plot);

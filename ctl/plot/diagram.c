@@ -3,11 +3,13 @@
 #include "base/text.h"
 #include "ctl/plot/gnuplot.h"
 #include "ctl/plot/layout.h"
+#include "ctl/plot/stamp.h"
 
 /* In points. */
 #define HEIGHT 290.0
 #define BOTTOM 32.0
 #define TOP (HEIGHT - 10)
+#define TITLE_ROOM 14.0
 #define KEY_ROOM 104.0
 #define RIGHT (DS_LAYOUT_WIDTH - KEY_ROOM - 32)
 
@@ -38,6 +40,7 @@ struct canvas {
     const struct ds_diagram *diagram;
     struct ds_scale x, y;
     double left;
+    double foot, height; /* of the footer, above which all places are counted; and of the whole */
     double key_y;
     bool stroked[DS_COUNT(strokes)], marked[DS_COUNT(marks)];
 };
@@ -50,7 +53,8 @@ static bool has_parabolas(const struct ds_diagram *diagram)
 
 static void add_place(struct canvas *canvas, double x, double y)
 {
-    ds_script_add(&canvas->script, " screen %.6f,%.6f ", x / DS_LAYOUT_WIDTH, y / HEIGHT);
+    ds_script_add(&canvas->script, " screen %.6f,%.6f ", x / DS_LAYOUT_WIDTH,
+                  (canvas->foot + y) / canvas->height);
 }
 
 static void draw_text(struct canvas *canvas, const char *text, double room, double x, double y,
@@ -301,8 +305,12 @@ bool ds_diagram_save(const struct ds_diagram *diagram, const char *path, struct 
 {
     const struct ds_picture_format *format = ds_picture_format_of(path, error);
     struct canvas canvas = {.diagram = diagram};
+    struct ds_stamp stamp;
 
-    if (!format || !ds_script_begin(&canvas.script, format, DS_LAYOUT_WIDTH, HEIGHT, error))
+    ds_stamp_make(&stamp, NULL);
+    canvas.foot = ds_footer_height(&stamp);
+    canvas.height = canvas.foot + HEIGHT + (diagram->title ? TITLE_ROOM : 0);
+    if (!format || !ds_script_begin(&canvas.script, format, DS_LAYOUT_WIDTH, canvas.height, error))
         return false;
 
     fit_scales(&canvas);
@@ -312,13 +320,16 @@ bool ds_diagram_save(const struct ds_diagram *diagram, const char *path, struct 
                   "set xtics offset 0,0.3\nset ytics offset 0.5,0\n"
                   "set lmargin at screen %.6f\nset rmargin at screen %.6f\n"
                   "set bmargin at screen %.6f\nset tmargin at screen %.6f\n",
-                  canvas.left / DS_LAYOUT_WIDTH, RIGHT / DS_LAYOUT_WIDTH, BOTTOM / HEIGHT,
-                  TOP / HEIGHT);
+                  canvas.left / DS_LAYOUT_WIDTH, RIGHT / DS_LAYOUT_WIDTH,
+                  (canvas.foot + BOTTOM) / canvas.height, (canvas.foot + TOP) / canvas.height);
     draw_axis(&canvas, 'x', &diagram->x, &canvas.x);
     draw_axis(&canvas, 'y', &diagram->y, &canvas.y);
     for (size_t i = diagram->count; i-- > 0;)
         draw_marks(&canvas, i);
     draw_key(&canvas, draw_bistable(&canvas));
+    if (diagram->title)
+        draw_text(&canvas, diagram->title, RIGHT - canvas.left, canvas.left, HEIGHT + 2, "left");
+    ds_script_stamp(&canvas.script, &stamp, canvas.height);
     plot(&canvas);
     return ds_script_run(&canvas.script, path, error);
 }

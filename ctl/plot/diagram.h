@@ -15,6 +15,7 @@ struct ds_diagram_curve {
 
 /* The equilibrium and the bistable range are those of the first curve. It borrows all. */
 struct ds_diagram {
+    const char *title;   /* or NULL */
     struct ds_axis x, y; /* x has both its ends, and y its max */
     struct ds_diagram_curve curves[DS_DIAGRAM_MAX_CURVES];
     size_t count;

@@ -25,13 +25,59 @@ const char *ds_plane_name(const struct ds_setting *setting)
     return name ? name : setting->name;
 }
 
+static const struct {
+    const char *word, *symbol, *axis;
+} symbols[] = {
+    {"kappa1", "κ₁", "gain κ₁"},
+    {"kappa2", "κ₂", "gain κ₂"},
+    {"kappa_nl1", "κₙₗ₁", "cubic gain κₙₗ₁"},
+    {"kappa_nl2", "κₙₗ₂", "cubic gain κₙₗ₂"},
+    {"tau", "τ", "delay τ"},
+    {"total_delay", "total delay", "total delay"},
+    {"added_delay", "added delay", "added delay"},
+    {"r", "r", "r"},
+    {"gamma", "γ", "γ"},
+    {"chi", "χ", "χ"},
+    {"mu", "μ", "μ"},
+    {"theta", "θ", "θ"},
+    {"x1", "x₁", "x₁"},
+    {"x2", "x₂", "x₂"},
+};
+
+static const char *set_name(const char *name, bool on_axis)
+{
+    const char *dot = strrchr(name, '.');
+
+    for (size_t i = 0; i < DS_COUNT(symbols); i++) {
+        if (dot && ds_text_equal(dot + 1, symbols[i].word) && !strstr(name, ".initial."))
+            return on_axis ? symbols[i].axis : symbols[i].symbol;
+    }
+    return ds_short_name(name) ? ds_short_name(name) : name;
+}
+
+const char *ds_plane_symbol(const char *name)
+{
+    return set_name(name, false);
+}
+
+struct ds_equation ds_plane_equation(const struct ds_setting *setting, double value)
+{
+    struct ds_unit_text unit = ds_unit_text(setting->unit);
+    struct ds_equation equation;
+
+    ds_text_format(equation.text, sizeof equation.text, "%s = %s%g%s%s",
+                   ds_plane_symbol(setting->name), value < 0 ? "−" : "", fabs(value),
+                   *unit.text ? " " : "", unit.text);
+    return equation;
+}
+
 struct ds_axis ds_plane_axis(const struct ds_call *call, const struct ds_option *label,
                              const struct ds_interval *span, struct ds_unit_text *unit)
 {
     const char *own = ds_call_text(call, label);
 
     *unit = ds_unit_text(span->setting->unit);
-    return (struct ds_axis){.label = own ? own : ds_plane_name(span->setting),
+    return (struct ds_axis){.label = own ? own : set_name(span->setting->name, true),
                             .unit = own ? NULL : unit->text,
                             .min = span->from,
                             .max = span->to};

@@ -7,6 +7,7 @@
 #include "ctl/analysis.h"
 #include "ctl/options.h"
 #include "ctl/plot/figure.h"
+#include "ctl/plot/stamp.h"
 
 extern const struct ds_option ds_plane_and, ds_plane_and_range, ds_plane_grid, ds_plane_points;
 extern const struct ds_option ds_plane_x_label, ds_plane_y_label;
@@ -17,11 +18,21 @@ extern const struct ds_option ds_plane_x_label, ds_plane_y_label;
     {&ds_option_title, .help = "Put this above the picture."}, \
     {&ds_plane_x_label, .help = "The whole label of the horizontal axis, whose numbers are " \
                                 "then SI. Default: the name and the unit."}, \
-    {&ds_plane_y_label, .help = "The same for the vertical axis."}
+    {&ds_plane_y_label, .help = "The same for the vertical axis."}, \
+    DS_FOOTER_USE
 /* clang-format on */
 
 /* The short name if it has one. */
 const char *ds_plane_name(const struct ds_setting *setting);
+
+/* A name as a paper sets it: κ₁ for feedback.kappa1. One without a symbol stays as it is. */
+const char *ds_plane_symbol(const char *name);
+
+/* "χ = 0.1", for a key. */
+struct ds_equation {
+    char text[2 * DS_PATH_SIZE];
+};
+struct ds_equation ds_plane_equation(const struct ds_setting *setting, double value);
 
 /* An axis over the span, labelled by that option or else by the name. It borrows `unit`. */
 struct ds_axis ds_plane_axis(const struct ds_call *call, const struct ds_option *label,

@@ -4,9 +4,7 @@ lib_libdynsub_a_SOURCES += \
 	lib/base/exit.h \
 	lib/base/file.c lib/base/file.h \
 	lib/base/histogram.c lib/base/histogram.h \
-	lib/base/linalg.c lib/base/linalg.h \
-	lib/base/matrix.c lib/base/matrix.h \
-	lib/base/lu.c lib/base/lu.h \
+	lib/base/lapack.c lib/base/linalg.c lib/base/linalg.h \
 	lib/base/param.c lib/base/param.h \
 	lib/base/queue.c lib/base/queue.h \
 	lib/base/random.c lib/base/random.h \

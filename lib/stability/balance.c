@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/lu.h"
+#include "base/linalg.h"
 
 #define TOLERANCE 1e-9 /* of a Newton step, in the scales */
 #define LEAK 1e-9      /* the mean is balanced at s = LEAK x omega, which pins a free coordinate */
@@ -103,13 +103,16 @@ static bool find_residual(const struct solver *solver, const struct ds_field *fi
         if (!ds_field_evaluate(field, u, value))
             return lose_flow(solver);
 
+        double complex turn = cexp(-I * phase * ds_orbit_order(orbit, 0));
+        double complex step = cexp(-I * phase * (orbit->odd ? 2 : 1));
+
         for (size_t j = 0; j < orbit->terms; j++) {
-            int order = ds_orbit_order(orbit, j);
             double complex weight =
-                cexp(-I * phase * order) * (order ? 2 : 1) / (double)solver->samples;
+                turn * ((ds_orbit_order(orbit, j) ? 2 : 1) / (double)solver->samples);
 
             for (size_t i = 0; i < orbit->size; i++)
                 ds_orbit_term(residual, j)[i] -= weight * value[i];
+            turn *= step;
         }
     }
     return true;
@@ -131,12 +134,13 @@ static bool find_spectrum(struct solver *solver)
         if (!ds_field_jacobian(&solver->field, u, steps, solver->jacobian))
             return lose_flow(solver);
 
-        for (size_t m = 0; m < count; m++) {
-            double samples = (double)solver->samples;
-            double complex weight = cexp(-2 * M_PI * I * (double)(m * sample) / samples) / samples;
+        double complex weight = 1 / (double)solver->samples;
+        double complex step = cexp(-2 * M_PI * I * (double)sample / (double)solver->samples);
 
+        for (size_t m = 0; m < count; m++) {
             for (size_t e = 0; e < entries; e++)
                 solver->spectrum[m * entries + e] += weight * solver->jacobian[e];
+            weight *= step;
         }
     }
     return true;
@@ -269,12 +273,13 @@ static bool factor(struct solver *solver)
             fill_block(solver, j, l);
     }
     for (size_t j = 0; j < count; j++) {
-        double scale = scale_of(scales, size, j);
-
         *entry_of(solver, PHASE_ROW, j) = solver->shift.values[j] * weight_of(scales, size, j);
         *entry_of(solver, PLANE_ROW, j) = solver->normal.values[j] * weight_of(scales, size, j);
-        for (size_t i = 0; i < count; i++)
-            *entry_of(solver, i, j) *= scale;
+        solver->moved.values[j] = scale_of(scales, size, j);
+    }
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < count; j++)
+            *entry_of(solver, i, j) *= solver->moved.values[j];
     }
     return ds_lu_factor(&solver->lu);
 }

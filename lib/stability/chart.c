@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "stability/chart_private.h"
+#include "stability/gaps.h"
 
 const char *ds_chart_state_name(enum ds_chart_state state)
 {
@@ -74,7 +75,7 @@ static bool fill(struct ds_charting *charting)
                                &chart->unknown, &unknown_edges) &&
                 ds_chart_trace(chart, 1U << DS_CHART_STABLE, &chart->stable, &edges) &&
                 ds_chart_locate(charting, edges) && ds_chart_find_corners(charting) &&
-                ds_chart_find_types(charting);
+                (ds_is_measured(charting->subject->test) || ds_chart_find_types(charting));
 
     free(edges);
     free(unknown_edges);

@@ -66,6 +66,8 @@ struct ds_chart {
     size_t totals[DS_CHART_STATES];
     size_t verdicts; /* the nodes that were judged; the others follow from those around them */
 
+    struct ds_measured_band band; /* all zeros with a model */
+
     struct ds_outline stable;
     struct ds_outline unknown;           /* refused or undecided; to half a cell */
     struct ds_chart_point *double_hopfs; /* each once, ascending along the first axis */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "stability/chart_private.h"
+#include "stability/gaps.h"
 
 #define COARSE_CELLS 24    /* at least, along an axis */
 #define MAX_GROWING 2      /* with more at both ends, a side crosses no stable region */
@@ -13,6 +14,7 @@
 #define MAX_WINDING 2.5    /* rad; over more, margins at the ends say little of the middle */
 #define WINDING_RESOLUTION 2
 #define SAFETY 1.5
+#define BAND_SAMPLES 64
 
 struct cell {
     size_t low[2], high[2];
@@ -27,16 +29,25 @@ struct survey {
     size_t queued;
 };
 
-static enum ds_chart_state judge(const struct survey *survey, size_t node, struct ds_error *error)
+/* Through a node along the first axis, on which `t` is its place. */
+static struct ds_line line_through(const struct survey *survey, size_t node, double *t)
 {
     const struct ds_chart_axis *axes = survey->chart->axes;
     size_t row = node / survey->width;
     double at[2] = {ds_chart_value(&axes[0], (double)(node % survey->width)),
                     ds_chart_value(&axes[1], (double)row)};
-    struct ds_line line = ds_chart_line(survey->charting, at, 0);
+
+    *t = at[0];
+    return ds_chart_line(survey->charting, at, 0);
+}
+
+static enum ds_chart_state judge(const struct survey *survey, size_t node, struct ds_error *error)
+{
+    double t = 0;
+    struct ds_line line = line_through(survey, node, &t);
     struct ds_place place;
 
-    if (!ds_line_judge(&line, at[0], &place, error))
+    if (!ds_line_judge(&line, t, &place, error))
         return DS_CHART_UNDECIDED;
     if (!place.valid)
         return DS_CHART_REFUSED;
@@ -218,6 +229,26 @@ static void follow(struct survey *survey)
     }
 }
 
+/* A node without gain needs no response, so the band is the narrowest that a few nodes have. */
+static void find_band(const struct survey *survey)
+{
+    struct ds_measured_band *band = &survey->chart->band;
+
+    for (size_t k = 0; k < survey->queued; k += survey->queued / BAND_SAMPLES + 1) {
+        double t = 0;
+        struct ds_line line = line_through(survey, survey->queue[k], &t);
+        struct ds_error ignored;
+        struct ds_system *system = ds_system_at(&line, t, &ignored);
+        const struct ds_measured_band *own = system ? ds_system_band(system) : NULL;
+
+        if (own)
+            *band = (struct ds_measured_band){fmax(band->from, own->from),
+                                              band->to > 0 ? fmin(band->to, own->to) : own->to,
+                                              fmax(band->edge_gain, own->edge_gain)};
+        ds_system_destroy(system);
+    }
+}
+
 static void sum_up(struct survey *survey)
 {
     struct ds_chart *chart = survey->chart;
@@ -248,6 +279,8 @@ bool ds_chart_survey(struct ds_charting *charting)
         follow(&survey);
         sum_up(&survey);
     }
+    if (done && ds_is_measured(charting->subject->test))
+        find_band(&survey);
     free(survey.judged);
     free(survey.queue);
     return done;

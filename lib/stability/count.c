@@ -53,7 +53,10 @@ static void note_piece(struct walk *walk, struct ds_dip dip)
         keep_dip(walk->count, walk->last);
     walk->falling = dip.depth < walk->last.depth;
     walk->last = dip;
-    walk->count->margin = fmin(walk->count->margin, dip.depth);
+    if (dip.depth < walk->count->margin) {
+        walk->count->margin = dip.depth;
+        walk->count->nearest = dip.omega;
+    }
 }
 
 /* Where the straight line between two values comes nearest to zero. */
@@ -125,18 +128,11 @@ static void follow(struct walk *walk, const struct point *a, const struct point 
 static double next_step(const struct walk *walk, double omega)
 {
     const struct ds_system *system = walk->system;
-    double complex lambda = ds_system_lambda(system, walk->sigma + I * omega);
-    double nearest = INFINITY;
-
-    for (size_t k = 0; k < system->states; k++) {
-        double complex gap = lambda - ds_system_pole(system, k);
-
-        nearest = fmin(nearest, creal(gap * conj(gap)));
-    }
-    nearest = fmax(sqrt(nearest), 1e-3 * system->tolerance);
+    double nearest = ds_system_pole_distance(system, walk->sigma + I * omega);
 
     if (system->period > 0)
-        return fmin(nearest * exp(-walk->sigma * system->period) / 2, 0.2 / system->period);
+        return fmin(fmin(nearest * exp(-walk->sigma * system->period) / 2, 0.2 / system->period),
+                    ds_system_next_knot(system, omega) - omega);
     if (!system->states)
         return omega + 1 / system->total_delay;
     return omega > 4 * (system->fastest + fabs(walk->sigma)) ? 2 * omega : nearest / 2;
@@ -198,7 +194,9 @@ bool ds_system_judge(const struct ds_system *system, struct ds_verdict *verdict,
 {
     struct ds_count count;
 
-    *verdict = (struct ds_verdict){.growing = DS_ENDLESS, .neutral_gain = system->neutral_gain};
+    *verdict = (struct ds_verdict){.growing = DS_ENDLESS,
+                                   .neutral_gain = system->neutral_gain,
+                                   .latent_gain = system->latent_gain};
     if (system->neutral_gain >= 1 - 1e-10) {
         verdict->neutral_gain = fmax(verdict->neutral_gain, 1);
         return true;
@@ -209,12 +207,16 @@ bool ds_system_judge(const struct ds_system *system, struct ds_verdict *verdict,
     verdict->growing = count.roots;
     verdict->margin = count.margin;
     verdict->winding = count.winding;
+    verdict->omega = count.nearest;
     for (size_t i = 0; i < system->fixed_count; i++) {
         double growth = creal(system->fixed[i]);
 
         verdict->growing += growth > system->tolerance;
-        if (fabs(growth) > system->tolerance)
-            verdict->margin = fmin(verdict->margin, fabs(growth) / cabs(system->fixed[i]));
+        if (fabs(growth) > system->tolerance &&
+            fabs(growth) < verdict->margin * cabs(system->fixed[i])) {
+            verdict->margin = fabs(growth) / cabs(system->fixed[i]);
+            verdict->omega = fabs(cimag(system->fixed[i]));
+        }
     }
     verdict->stable = verdict->growing == 0;
     return true;

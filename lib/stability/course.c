@@ -17,6 +17,7 @@ static const struct pacing {
     {"transfer.added_delay", "transfer", "delay_rate"},
     {"transfer.links.*.gain", "transfer", NULL},
     {"transfer.links.*.compensator.a[012]", "transfer", NULL},
+    {"transfer.links.*.compensator.lead", "transfer", NULL},
     {"pre.*.k[pid]", NULL, NULL},
     {"post.*.k[pid]", NULL, NULL},
     {"pre.*.gain", NULL, NULL},
@@ -66,6 +67,9 @@ static double in_force(const struct ds_test *test, const char *name)
     const struct ds_setting *setting = ds_catalog_find(&test->catalog, name);
     const struct ds_setting *type = find_key(test, NULL, name, "type");
 
+    /* A lead that is not stated follows a1 and a0. */
+    if (setting && !setting->text && ds_text_equal(strrchr(name, '.'), ".lead"))
+        return NAN;
     if (type && type->text && ds_text_equal(type->text, "none"))
         return ds_text_equal(strrchr(name, '.'), ".a0");
     return setting ? setting->number : NAN;

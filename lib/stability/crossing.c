@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "stability/gaps.h"
+
 #define MAX_ROUNDS 30
 #define MAX_SECANTS 12
 #define MAX_ZOOMS 4
@@ -194,10 +196,47 @@ static bool close_by_bisection(struct bracket *bracket, double first_size,
     return true;
 }
 
+/* Without roots to follow: regula falsi on the margin, which halves it at an end that stays twice.
+ */
+static bool close_by_margin(struct bracket *bracket, struct estimate *estimate)
+{
+    double weights[2] = {1, 1}; /* of the unstable end and the stable one */
+    int moved = -1;
+
+    for (int round = 0; round < 2 * MAX_ROUNDS && !bracket->failed; round++) {
+        const struct ds_place *stable = &bracket->stable;
+        const struct ds_place *unstable = &bracket->unstable;
+        double width = unstable->t - stable->t;
+        double inside = weights[1] * stable->verdict.margin;
+        double part = inside / (inside + weights[0] * unstable->verdict.margin);
+        double enough = BESIDE * size_at(bracket, stable->t) / fabs(width);
+
+        if (enough >= 1) {
+            *estimate = estimate_of(stable->t + width / 2, 0, I * unstable->verdict.omega);
+            if (unstable->verdict.growing == DS_ENDLESS)
+                *estimate = (struct estimate){estimate->t, 0, DS_CROSSING_NEUTRAL, NAN};
+            return true;
+        }
+        if (!(part > 0 && part < 1) || round >= MAX_SECANTS)
+            part = 0.5;
+
+        int side =
+            narrow(bracket, stable->t + width * fmin(fmax(part, enough / 2), 1 - enough / 2));
+
+        weights[side] = 1;
+        weights[!side] /= side == moved ? 2 : 1;
+        moved = side;
+    }
+    return false;
+}
+
 static bool close_bracket(struct bracket *bracket, struct estimate *estimate)
 {
     double complex first = 1;
     double tolerance = 0;
+
+    if (ds_is_measured(bracket->line->subject->test))
+        return close_by_margin(bracket, estimate);
 
     for (int round = 0; !bracket->failed; round++) {
         bool neutral = bracket->unstable.verdict.growing == DS_ENDLESS;

@@ -48,6 +48,7 @@ struct ds_sweep {
     double from, to;         /* what was covered: the range without its refused ends */
     struct ds_error refusal; /* why an end was left out; or empty */
     bool stable_at_from;
+    bool fragile; /* somewhere it is stable only because a delay is exactly zero */
     size_t count;
     struct ds_crossing crossings[DS_MAX_CROSSINGS]; /* ascending */
 };
@@ -58,9 +59,10 @@ bool ds_line_sweep(const struct ds_line *line, double from, double to, struct ds
 
 /*
  * The first change on the way from `start` to `start + reach`, which may be negative. It feels its
- * way out in growing steps, so the reach may be generous. Without one, crossing->t is NaN.
+ * way out in growing steps, so the reach may be generous. Without one, crossing->t is NaN, and
+ * `reach` is cut to where the test is not refused.
  */
-bool ds_line_nearest(const struct ds_line *line, double start, double reach,
+bool ds_line_nearest(const struct ds_line *line, double start, double *reach,
                      struct ds_effort effort, struct ds_crossing *crossing, struct ds_error *error);
 
 #endif

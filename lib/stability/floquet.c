@@ -24,7 +24,6 @@ struct krylov {
     double *basis;
     double (*hessenberg)[MAX_BASIS];
     double *work;
-    double complex *vectors;
 };
 
 static double *vector_of(const struct krylov *krylov, size_t index)
@@ -40,10 +39,9 @@ static double orthonormalise(struct krylov *krylov, size_t index, double *shares
     for (int pass = 0; pass < 2; pass++) {
         for (size_t k = 0; k < index; k++) {
             const double *other = vector_of(krylov, k);
-            double share = ds_dot(krylov->size, vector, other);
+            double share = ds_dot_long(krylov->size, vector, other);
 
-            for (size_t i = 0; i < krylov->size; i++)
-                vector[i] -= share * other[i];
+            ds_subtract(krylov->size, share, other, vector);
             shares[k] += share;
         }
     }
@@ -91,6 +89,28 @@ static void extend(struct krylov *krylov, size_t count)
     }
 }
 
+/* By Hyman's recurrence, which builds the value's vector from its last entry upwards. */
+static double residual_of(const struct krylov *krylov, double complex value)
+{
+    size_t m = krylov->count;
+    double real[MAX_BASIS];
+    double imaginary[MAX_BASIS];
+    double complex entry = 1;
+    double square = 1;
+
+    for (size_t i = m - 1; i > 0 && square < 1e40; i--) {
+        const double *row = krylov->hessenberg[i];
+
+        real[i] = creal(entry);
+        imaginary[i] = cimag(entry);
+        entry = (value * entry - ds_dot_long(m - i, row + i, real + i) -
+                 I * ds_dot_long(m - i, row + i, imaginary + i)) /
+                row[i - 1];
+        square += ds_norm(entry);
+    }
+    return krylov->hessenberg[m][m - 1] / sqrt(square);
+}
+
 /*
  * One converged multiplier outside the circle settles it. But a small basis can hide one among a
  * neutral cluster, so only a complete basis, or the largest, may find an orbit stable.
@@ -105,13 +125,14 @@ static struct ds_floquet read_multipliers(struct krylov *krylov)
 
     for (size_t row = 0; row < m; row++)
         memcpy(krylov->work + row * m, krylov->hessenberg[row], m * sizeof *krylov->work);
-    if (!ds_eigen(m, krylov->work, values, krylov->complete ? NULL : krylov->vectors))
+    if (!ds_eigen_hessenberg(m, krylov->work, values))
         return found;
 
     for (size_t i = 0; i < m; i++) {
-        double residual = krylov->complete ? 0
-                                           : krylov->hessenberg[m][m - 1] *
-                                                 cabs(krylov->vectors[(m - 1) * m + i]);
+        if (cimag(values[i]) < 0)
+            continue;
+
+        double residual = krylov->complete ? 0 : residual_of(krylov, values[i]);
 
         reach = fmax(reach, cabs(values[i]) + 3 * residual);
         if (cabs(values[i]) > cabs(found.multiplier)) {
@@ -138,10 +159,9 @@ static struct ds_floquet search(struct ds_monodromy *map, double *error)
                             .size = size,
                             .basis = malloc((most + 2) * size * sizeof(double)),
                             .hessenberg = calloc(most + 1, sizeof *krylov.hessenberg),
-                            .work = malloc(most * most * sizeof(double)),
-                            .vectors = malloc(most * most * sizeof(double complex))};
+                            .work = malloc(most * most * sizeof(double))};
 
-    if (krylov.basis && krylov.hessenberg && krylov.work && krylov.vectors) {
+    if (krylov.basis && krylov.hessenberg && krylov.work) {
         *error = begin(&krylov);
         for (size_t count = FIRST_BASIS; count <= MAX_BASIS && !found.stability; count *= 4) {
             extend(&krylov, count);
@@ -151,7 +171,6 @@ static struct ds_floquet search(struct ds_monodromy *map, double *error)
     free(krylov.basis);
     free(krylov.hessenberg);
     free(krylov.work);
-    free(krylov.vectors);
     return found;
 }
 

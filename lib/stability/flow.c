@@ -63,6 +63,12 @@ static void run_blocks(struct pass *pass, enum ds_stage stage)
     }
 }
 
+static bool predicts(const struct ds_compensator *compensator)
+{
+    return compensator->type == DS_COMPENSATOR_POLYNOMIAL ||
+           compensator->type == DS_COMPENSATOR_LEAST_SQUARES;
+}
+
 static void command_links(struct pass *pass, const struct ds_body_state *model)
 {
     const struct ds_plan *plan = pass->plan;
@@ -73,8 +79,12 @@ static void command_links(struct pass *pass, const struct ds_body_state *model)
         if ((int)i == pass->parts->link)
             pass->port = port;
 
-        /* Where the lag is a pure delay, the compensator's lead is a part of that. */
-        if (!pass->parts->lagged)
+        /*
+         * Where the lag is a pure delay, the compensator's lead is a part of that. A predictor
+         * reads only positions, so its weights of v and a hold only at low frequency.
+         */
+        if (!pass->parts->lagged ||
+            (pass->parts->at_infinity && predicts(&plan->links[i].law.compensator)))
             port.v = port.a = 0;
         pass->signals[plan->first[DS_STAGE_TRANSFER] + i] =
             ds_compensator_command(&plan->links[i].law.compensator, port);
@@ -137,14 +147,22 @@ static bool run_rig(const struct pass *pass, double *readings)
 {
     const struct ds_rig_plan *rig = pass->rig;
     double truth[DS_RIG_MAX_SIGNALS];
+    struct ds_kinematics made = run_actuator(pass);
     struct ds_body_state specimen;
     bool saturated = false;
 
     unpack(rig->specimen, pass->x + pass->parts->specimen_at, &specimen);
-    if (!ds_rig_observe(rig, run_actuator(pass), &specimen, 0, truth))
+    if (!ds_rig_observe(rig, made, &specimen, 0, truth))
         return false;
 
     pack(rig->specimen, specimen.rate, pass->rate + pass->parts->specimen_at);
+
+    /* A held command ripples the actuator's speed, which the sensors see at the same phase always.
+     */
+    made.v *= pass->parts->ripple;
+    if (pass->parts->ripple != 1 && !ds_rig_observe(rig, made, &specimen, 0, truth))
+        return false;
+
     for (size_t i = 0; i < rig->sensor_count; i++) {
         const struct ds_sensor *sensor = &rig->sensors[i];
 

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/linalg.h"
-#include "base/matrix.h"
 
 #define COLUMNS (DS_MAX_BLOCK_STATES + DS_BLOCK_INPUTS)
 
@@ -43,18 +42,34 @@ static bool difference(const struct ds_block_plan *plan, void *state, struct ds_
     return true;
 }
 
+static bool invert_sum(const struct ds_flow_block *block, double *p)
+{
+    size_t n = block->states;
+    double sum[DS_MAX_BLOCK_STATES * DS_MAX_BLOCK_STATES];
+    double scales[DS_MAX_BLOCK_STATES];
+    size_t pivots[DS_MAX_BLOCK_STATES];
+    struct ds_lu lu = {n, sum, scales, pivots};
+
+    /* A row of P is a column of the transpose's inverse. */
+    for (size_t i = 0; i < n * n; i++) {
+        p[i] = i / n == i % n;
+        sum[i] = p[i] + block->matrix[i % n][i / n];
+    }
+    if (!ds_lu_factor(&lu))
+        return false;
+
+    for (size_t i = 0; i < n; i++)
+        ds_lu_solve(&lu, p + i * n);
+    return true;
+}
+
 /* With P = (I + A)^-1:  A' = 2 (I - 2 P) / h,  B' = 4 P^2 B / h,  C' = C,  D' = D - C P B. */
 static bool undo_bilinear(struct ds_flow_block *block, double period)
 {
     size_t n = block->states;
-    double sum[DS_MAX_BLOCK_STATES * DS_MAX_BLOCK_STATES];
     double p[DS_MAX_BLOCK_STATES * DS_MAX_BLOCK_STATES];
 
-    for (size_t i = 0; i < n * n; i++) {
-        p[i] = i / n == i % n;
-        sum[i] = p[i] + block->matrix[i / n][i % n];
-    }
-    if (!ds_matrix_solve(n, sum, p, n))
+    if (!invert_sum(block, p))
         return false;
 
     for (size_t input = n; input < n + DS_BLOCK_INPUTS; input++) {

@@ -13,8 +13,10 @@ struct ds_flow_parts {
     size_t inputs[DS_MAX_LOOP_CHANNELS]; /* that each other channel is */
 
     bool lagged;      /* the actuator's lag has states; else it is part of the delay */
+    bool at_infinity; /* only the gain at infinite frequency is wanted */
     int link;         /* whose port the actuator makes; or -1 */
     double link_gain; /* of a position actuator without states: its motion over that port's */
+    double ripple;    /* its speed at a tick over its mean speed */
 
     size_t specimen_at, actuator_at, blocks_at; /* in x */
     struct ds_flow_block blocks[];

@@ -51,12 +51,12 @@ static bool is_returned(const struct ds_plan *plan, size_t input)
     return returned;
 }
 
-static bool closes_loop(const struct ds_test *test, size_t input)
+static bool closes_loop(const struct ds_test *test, const struct ds_rig_plan *quiet, size_t input)
 {
     const struct ds_feedback_plan *feedback = &test->plan.feedback;
     struct reach reach = reach_of(&test->plan, input);
 
-    return test->rig.sensors[input].signal >= 0 &&
+    return quiet->sensors[input].signal >= 0 &&
            (is_returned(&test->plan, input) || drives_rig(test, input) ||
             uses(&feedback->sensors[0], reach.marked) || uses(&feedback->sensors[1], reach.marked));
 }
@@ -100,6 +100,7 @@ static bool describe_actuator(struct ds_flow_parts *parts, const struct ds_test 
     double weight = 0;
 
     parts->link = -1;
+    parts->ripple = 1;
     if (test->rig.command < 0)
         return true;
 
@@ -118,6 +119,8 @@ static bool describe_actuator(struct ds_flow_parts *parts, const struct ds_test 
     if (!parts->lagged && !can_be_pure)
         return DS_FAIL(error, "the continuous equations cannot tell the speed of this position "
                               "actuator; give rig.actuator a bandwidth");
+    if (parts->lagged && !actuator->makes_force && !test->options.ideal)
+        parts->ripple = actuator->ripple;
     if (parts->link >= 0)
         parts->link_gain = actuator->gain * weight *
                            ds_compensator_command(&plan->links[parts->link].law.compensator,
@@ -177,7 +180,7 @@ bool ds_flow_wire(struct ds_flow *flow, const struct ds_test *test, struct ds_er
         flow->delays[flow->channels++] = plan->feedback.law.delay * plan->period;
 
     for (size_t input = 0; input < ds_plan_count(plan, DS_STAGE_INPUTS); input++) {
-        if (!closes_loop(test, input))
+        if (!closes_loop(test, &parts->probe->quiet->rig, input))
             continue;
         if (flow->channels == DS_MAX_LOOP_CHANNELS)
             return DS_FAIL(error, "the analysis takes at most %d inputs in loops",

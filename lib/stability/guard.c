@@ -20,6 +20,7 @@ struct ds_guard_check {
     bool names_added_delay;
     atomic_bool cancelled;
     struct ds_error error;
+    struct ds_measured_band band; /* all zeros where the loop is modelled */
 
     /* A report is never written again once it is counted, so a reader needs no lock. */
     struct ds_guard_report draft, reports[MAX_REPORTS];
@@ -28,14 +29,25 @@ struct ds_guard_check {
 
 #define SAY(check, ...) ds_text_append((check)->draft.warning, DS_TEXT_SIZE, __VA_ARGS__)
 
+static void name_band(const struct ds_guard_check *check, struct ds_guard_report *report)
+{
+    ds_text_append(report->warning, sizeof report->warning,
+                   "%s; judged by the response measured from %.3g to %.3g Hz, if the rig is stable "
+                   "with the loop open and has no strong resonance outside that band",
+                   *report->warning ? "" : "stable", check->band.from, check->band.to);
+}
+
 static void publish(struct ds_guard_check *check)
 {
     size_t count = check->report_count;
 
-    if (count < MAX_REPORTS) {
-        check->reports[count] = check->draft;
-        check->report_count = count + 1;
-    }
+    if (count == MAX_REPORTS)
+        return;
+
+    check->reports[count] = check->draft;
+    if (check->band.to > 0 && check->draft.verdict != DS_GUARD_UNKNOWN)
+        name_band(check, &check->reports[count]);
+    check->report_count = count + 1;
 }
 
 static void conclude(struct ds_guard_check *check, enum ds_guard_verdict verdict, const char *words)
@@ -122,15 +134,21 @@ static struct ds_number rounded(double value)
     return number;
 }
 
-static void say_boundary(struct ds_guard_check *check, const char *lead,
-                         const struct ds_guard_boundary *boundary)
+static void say_value(struct ds_guard_check *check, const char *lead,
+                      const struct ds_guard_boundary *boundary, double value)
 {
     const char *name = ds_short_name(boundary->name);
     struct ds_unit_text unit = ds_unit_text(boundary->unit);
     bool pure = !*unit.text || ds_text_equal(unit.text, "1");
 
-    SAY(check, "%s %s = %s%s%s", lead, name ? name : boundary->name,
-        rounded(boundary->crossing.t).text, pure ? "" : " ", pure ? "" : unit.text);
+    SAY(check, "%s %s = %s%s%s", lead, name ? name : boundary->name, rounded(value).text,
+        pure ? "" : " ", pure ? "" : unit.text);
+}
+
+static void say_boundary(struct ds_guard_check *check, const char *lead,
+                         const struct ds_guard_boundary *boundary)
+{
+    say_value(check, lead, boundary, boundary->crossing.t);
 }
 
 static void say_growth(struct ds_guard_check *check, double frequency)
@@ -139,6 +157,14 @@ static void say_growth(struct ds_guard_check *check, double frequency)
         SAY(check, ": grows at %s Hz", rounded(frequency).text);
     else if (frequency == 0)
         SAY(check, ": grows without oscillating");
+}
+
+static void say_onset(struct ds_guard_check *check, const struct ds_guard_boundary *boundary)
+{
+    if (boundary && boundary->crossing.kind == DS_CROSSING_HOPF) {
+        say_growth(check, boundary->crossing.omega / (2 * M_PI));
+        SAY(check, " at the boundary");
+    }
 }
 
 /* Adds the boundary nearest to the end on the way to this value, if the verdict there differs. */
@@ -202,6 +228,10 @@ static void explain_unstable(struct ds_guard_check *check, const struct ds_syste
             "at any delay (a neutral instability)",
             rounded(end.verdict.neutral_gain).text);
     say_growth(check, check->draft.frequency);
+    if (boundary && check->draft.frequency > 0)
+        say_value(check, " with", boundary, value_of(check->to, boundary->name));
+    else if (!neutral && isnan(check->draft.frequency))
+        say_onset(check, boundary);
     publish(check);
 }
 
@@ -252,8 +282,10 @@ static void explain_window(struct ds_guard_check *check, const struct ds_survey 
     if (out.found && out.after.t < 1 && ds_survey_find(survey, out.after, end, &again) &&
         again.found)
         SAY(check, ", and again later");
-    if (either && either->crossing.kind == DS_CROSSING_HOPF)
+    if (either && either->crossing.kind == DS_CROSSING_HOPF) {
         say_growth(check, either->crossing.omega / (2 * M_PI));
+        SAY(check, first ? " as it enters" : " as it leaves");
+    }
     publish(check);
 }
 
@@ -286,15 +318,12 @@ static bool check_ramp(struct ds_guard_check *check, struct ds_place end)
 static bool explain_near(struct ds_guard_check *check, struct ds_guard_boundary *boundary)
 {
     struct ds_line line = ds_line_along(&check->subject, boundary->name);
-    struct ds_normal_form form;
 
     if (boundary->crossing.kind != DS_CROSSING_HOPF || check->cancelled)
         return false;
 
-    boundary->typed = ds_normal_form(&line, &boundary->crossing, &form, &check->error);
-    if (boundary->typed)
-        boundary->type = form.type;
-    if (boundary->typed && form.type != DS_HOPF_SUBCRITICAL)
+    boundary->typed = ds_hopf_type(&line, &boundary->crossing, &boundary->type, &check->error);
+    if (boundary->typed && boundary->type != DS_HOPF_SUBCRITICAL)
         return false;
 
     say_boundary(check, "stable, but the boundary at", boundary);
@@ -336,12 +365,20 @@ void ds_guard_run(struct ds_guard_check *check)
         check->to ? ds_system_create(check->to, &check->subject.about, &check->error) : NULL;
     struct ds_place end = {.t = 1, .valid = true};
 
-    if (!system || !ds_system_judge(system, &end.verdict, &check->error))
+    if (system && ds_system_band(system))
+        check->band = *ds_system_band(system);
+
+    bool judged = system && ds_system_judge(system, &end.verdict, &check->error);
+
+    if (judged && ds_system_can_shift(system, &end.verdict))
+        check->subject.system = system;
+    if (!judged)
         give_up(check, "this");
     else if (end.verdict.stable)
         check_stable(check, end);
     else
         explain_unstable(check, system, end);
+    check->subject.system = NULL;
     ds_system_destroy(system);
 }
 

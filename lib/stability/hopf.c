@@ -3,9 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/lu.h"
+#include "base/linalg.h"
+#include "stability/gaps.h"
 
-#define NEARNESS 0.02 /* of the flow's Hopf point to the sampled loop's */
+/* Of the flow's Hopf point to the sampled loop's. */
+#define NEAR_FREQUENCY 0.02
+#define NEAR_VALUE 0.05
 
 enum {
     PHASES = 4,  /* samples in half a period: a quintic term still leaves the fundamental alone */
@@ -358,8 +361,9 @@ static bool is_near(const struct ds_line *line, const struct ds_crossing *crossi
 {
     double shift = fabs(hopf->t - crossing->t);
 
-    return fabs(cimag(hopf->oscillation.root) - crossing->omega) < NEARNESS * crossing->omega &&
-           (shift < NEARNESS * reach_of(line, crossing->t) ||
+    return fabs(cimag(hopf->oscillation.root) - crossing->omega) <
+               NEAR_FREQUENCY * crossing->omega &&
+           (shift < NEAR_VALUE * reach_of(line, crossing->t) ||
             shift * cabs(hopf->slope) < 1e-5 * crossing->omega);
 }
 
@@ -370,6 +374,10 @@ bool ds_hopf_find(const struct ds_line *line, const struct ds_crossing *crossing
     if (crossing->kind != DS_CROSSING_HOPF)
         return DS_FAIL(error, "a %s crossing is no Hopf point, and starts no periodic orbits",
                        ds_crossing_kind_name(crossing->kind));
+
+    if (ds_is_measured(line->subject->test))
+        return DS_FAIL(error,
+                       "a measured response says nothing of large motions; describe rig.specimen");
 
     bool settled = settle(line, hopf, error);
 

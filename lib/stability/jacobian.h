@@ -15,7 +15,8 @@
 #define DS_MAX_TAPS 8
 #define DS_MAX_COLUMNS (DS_MAX_STATES + DS_MAX_LINES * DS_MAX_TAPS)
 
-/* Steps for central differences, as parts of |value| + DS_PROBE_FLOOR. Zero cancels nothing. */
+/* First steps for central differences, as parts of |value| + DS_PROBE_FLOOR. Zero cancels nothing.
+ */
 #define DS_PROBE_AT_ZERO 0x1p-34
 #define DS_PROBE_ELSEWHERE 0x1p-17
 #define DS_PROBE_FLOOR 0.01
@@ -24,7 +25,9 @@ struct ds_jacobian {
     size_t states, channels, taps;
     double period; /* 0 if continuous */
     double delays[DS_MAX_LINES];
-    double noise; /* the relative error of its entries */
+    bool fed_back[DS_MAX_LINES]; /* of a sampled one: the feedback's lines */
+    double noise;                /* the relative error of its entries */
+    double blur;                 /* the error that large values have left on its diagonal */
     double entries[];
 };
 
@@ -58,6 +61,8 @@ static inline double *ds_jacobian_row(struct ds_jacobian *jacobian, size_t row)
 bool ds_jacobian_difference(struct ds_jacobian *jacobian,
                             bool (*function)(void *context, const double *in, double *out),
                             void *context, const double *at, double probe, struct ds_error *error);
+
+bool ds_jacobian_has_instant(const struct ds_jacobian *jacobian);
 
 /* Solves the channels without delay out of a continuous one. False if one has a direct gain of 1.
  */

@@ -16,17 +16,20 @@ lib_libdynsub_a_SOURCES += \
 	lib/stability/count.c \
 	lib/stability/course.c lib/stability/course.h \
 	lib/stability/crossing.c lib/stability/crossing.h \
+	lib/stability/curve.c lib/stability/curve.h \
 	lib/stability/field.c lib/stability/field.h \
 	lib/stability/floquet.c lib/stability/floquet.h \
 	lib/stability/damping.c lib/stability/damping.h \
 	lib/stability/flow.c lib/stability/flow.h \
 	lib/stability/flow_block.c lib/stability/flow_block.h \
 	lib/stability/flow_wiring.c lib/stability/flow_private.h \
+	lib/stability/gaps.c lib/stability/gaps.h \
 	lib/stability/hopf.c lib/stability/hopf.h \
 	lib/stability/guard.c lib/stability/guard.h \
 	lib/stability/guard_scope.c lib/stability/guard_scope.h \
 	lib/stability/jacobian.c lib/stability/jacobian.h \
 	lib/stability/loop_value.c \
+	lib/stability/measured.c \
 	lib/stability/monodromy.c lib/stability/monodromy.h \
 	lib/stability/neutral.c lib/stability/neutral.h \
 	lib/stability/normal_form.c lib/stability/normal_form.h \

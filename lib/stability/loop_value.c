@@ -1,18 +1,8 @@
 /* Evaluates a system's loop at a point. */
 #include <math.h>
 
+#include "base/linalg.h"
 #include "stability/system_private.h"
-
-/* The library's division and modulus guard against overflow, at several times the cost. */
-static inline double norm(double complex z)
-{
-    return creal(z) * creal(z) + cimag(z) * cimag(z);
-}
-
-static inline double complex reciprocal(double complex z)
-{
-    return conj(z) * (1 / norm(z));
-}
 
 double complex ds_system_lambda(const struct ds_system *system, double complex s)
 {
@@ -28,14 +18,26 @@ double complex ds_system_lambda(const struct ds_system *system, double complex s
     return (growth - 2 * sine * sine * (1 + growth) + I * 2 * sine * cosine * (1 + growth)) / h;
 }
 
-static void fill_column(const struct ds_system *system, size_t j, double complex s,
+double ds_system_pole_distance(const struct ds_system *system, double complex s)
+{
+    double complex lambda = ds_system_lambda(system, s);
+    double nearest = INFINITY;
+
+    for (size_t k = 0; k < system->states; k++) {
+        double square = ds_norm(lambda - ds_system_pole(system, k));
+
+        nearest = square < nearest ? square : nearest;
+    }
+    return fmax(sqrt(nearest), 1e-3 * system->tolerance);
+}
+
+/* `weight` is that of the channel's first tap. */
+static void fill_column(const struct ds_system *system, size_t j, double complex weight,
                         double complex tick_back, const double complex *resolvent,
                         double complex loop[][DS_MAX_LINES])
 {
     size_t n = system->states;
     double complex x[DS_MAX_STATES];
-    double complex weight =
-        cexp(-s * (system->delays[j] + (double)system->first_tap[j] * system->period));
 
     for (size_t k = 0; k < n; k++)
         x[k] = 0;
@@ -55,7 +57,7 @@ static void fill_column(const struct ds_system *system, size_t j, double complex
     for (size_t k = n; k-- > 0;) {
         double complex sum = x[k];
 
-        for (size_t later = k + 1; later < n; later++)
+        for (size_t later = k + 1; later < system->row_end[k]; later++)
             sum += system->a[k * n + later] * x[later];
         x[k] = sum * resolvent[k];
     }
@@ -69,72 +71,58 @@ static void fill_column(const struct ds_system *system, size_t j, double complex
  */
 static double find_slack(size_t m, double complex loop[][DS_MAX_LINES])
 {
-    double gains[DS_MAX_LINES][DS_MAX_LINES];
+    double complex rest[DS_MAX_LINES][DS_MAX_LINES];
     double slack = 1;
 
     for (size_t i = 0; i < m; i++) {
         for (size_t j = 0; j < m; j++)
-            gains[i][j] = sqrt(norm(loop[i][j]));
+            rest[i][j] = (i == j) - sqrt(ds_norm(loop[i][j]));
     }
     for (size_t k = 0; k < m && slack > 0; k++) {
-        slack = fmin(slack, 1 - gains[k][k]);
-        for (size_t i = k + 1; i < m && slack > 0; i++) {
-            for (size_t j = k + 1; j < m; j++)
-                gains[i][j] += gains[i][k] * gains[k][j] / (1 - gains[k][k]);
-        }
+        slack = fmin(slack, creal(rest[k][k]));
+        ds_eliminate(m, rest[0], DS_MAX_LINES, k);
     }
     return slack;
-}
-
-/* Gives -1 if it swapped two rows. */
-static double bring_up_pivot(size_t m, size_t k, double complex matrix[][DS_MAX_LINES])
-{
-    size_t best = k;
-
-    for (size_t i = k + 1; i < m; i++)
-        best = norm(matrix[i][k]) > norm(matrix[best][k]) ? i : best;
-    for (size_t j = k; j < m && best != k; j++) {
-        double complex entry = matrix[k][j];
-
-        matrix[k][j] = matrix[best][j];
-        matrix[best][j] = entry;
-    }
-    return best == k ? 1 : -1;
 }
 
 /* With slack, elimination needs no swaps and every pivot lies in the right half-plane. */
 static void take_determinant(size_t m, double complex matrix[][DS_MAX_LINES],
                              struct ds_loop_value *value)
 {
-    value->f = 1;
-    for (size_t k = 0; k < m && value->f != 0; k++) {
-        if (value->slack > 0)
-            value->phase += carg(matrix[k][k]);
-        else
-            value->f *= bring_up_pivot(m, k, matrix);
+    value->f = value->slack > 0 ? 1 : ds_determinant(m, matrix[0], DS_MAX_LINES);
+    for (size_t k = 0; k < m && value->slack > 0; k++) {
+        value->phase += carg(matrix[k][k]);
         value->f *= matrix[k][k];
+        ds_eliminate(m, matrix[0], DS_MAX_LINES, k);
+    }
+}
 
-        for (size_t i = k + 1; i < m && value->f != 0; i++) {
-            double complex factor = matrix[i][k] * reciprocal(matrix[k][k]);
+void ds_system_loop(const struct ds_system *system, double complex s, double fade,
+                    double complex loop[][DS_MAX_LINES])
+{
+    size_t delayed = system->channels - system->curve_count;
+    double complex lambda = ds_system_lambda(system, s);
+    double complex tick_back = ds_reciprocal(1 + lambda * system->period);
+    double complex resolvent[DS_MAX_STATES];
 
-            for (size_t j = k + 1; j < m; j++)
-                matrix[i][j] -= factor * matrix[k][j];
-        }
+    for (size_t k = 0; k < system->states; k++)
+        resolvent[k] = ds_reciprocal(lambda - ds_system_pole(system, k));
+    for (size_t j = 0; j < system->channels; j++) {
+        double complex weight =
+            j < delayed
+                ? cexp(-s * (system->delays[j] + (double)system->first_tap[j] * system->period))
+                : fade * ds_curve_at(&system->curves[j - delayed], cimag(s));
+
+        fill_column(system, j, weight, tick_back, resolvent, loop);
     }
 }
 
 struct ds_loop_value ds_system_value(const struct ds_system *system, double complex s)
 {
     size_t m = system->channels;
-    double complex lambda = ds_system_lambda(system, s);
-    double complex tick_back = reciprocal(1 + lambda * system->period);
-    double complex resolvent[DS_MAX_STATES];
     double complex loop[DS_MAX_LINES][DS_MAX_LINES];
 
-    for (size_t k = 0; k < system->states; k++)
-        resolvent[k] = reciprocal(lambda - ds_system_pole(system, k));
-    for (size_t j = 0; j < m; j++)
-        fill_column(system, j, s, tick_back, resolvent, loop);
+    ds_system_loop(system, s, system->curve_count ? ds_system_fade(system, cimag(s)) : 1, loop);
 
     struct ds_loop_value value = {.slack = find_slack(m, loop)};
 

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/linalg.h"
-#include "base/lu.h"
 
 enum {
     NODES = 4
@@ -35,7 +34,10 @@ struct ds_monodromy {
     double integral[NODES][NODES];
     struct channel channels[DS_MAX_LOOP_CHANNELS];
     double *jacobians; /* in the scales, at each node of each distinct step */
-    struct ds_lu *lu;  /* for each distinct step */
+
+    /* For each distinct step: from x and what the past gives to w at the nodes, to x and z. */
+    size_t width;
+    double *matrices;
 };
 
 static double lagrange(int node, double x)
@@ -123,13 +125,35 @@ static double coupling(const struct ds_monodromy *map, size_t i, int a, int b)
     return channel->lag == 0 ? channel->recent[a][b] : 0;
 }
 
-static bool prepare_step(struct ds_monodromy *map, size_t step)
+/* A channel's nodes follow the states. */
+static size_t slot_of(const struct ds_monodromy *map, size_t i, int node)
 {
-    struct ds_lu *lu = &map->lu[step];
-    size_t n = map->n;
+    return i < map->states ? i : map->states + (i - map->states) * NODES + (size_t)node;
+}
 
-    if (!ds_lu_create(lu, NODES * n))
-        return false;
+static void fill_column(struct ds_monodromy *map, size_t step, const struct ds_lu *lu,
+                        size_t column)
+{
+    size_t n = map->n;
+    double *entries = map->matrices + step * map->width * map->width + column;
+    double stages[NODES * DS_FIELD_MAX];
+
+    for (size_t k = 0; k < NODES * n; k++)
+        stages[k] = slot_of(map, k % n, (int)(k / n)) == column;
+    ds_lu_solve(lu, stages);
+
+    entries[column * map->width] = column < map->states;
+    for (int a = 0; a < NODES; a++) {
+        for (size_t i = 0; i < n; i++)
+            entries[slot_of(map, i, a) * map->width] +=
+                (i < map->states ? map->h * weights[a] : 1) *
+                ds_dot(n, jacobian_at(map, step, a) + i * n, stages + (size_t)a * n);
+    }
+}
+
+static bool prepare_step(struct ds_monodromy *map, size_t step, struct ds_lu *lu)
+{
+    size_t n = map->n;
 
     for (int b = 0; b < NODES; b++) {
         const double *jacobian = jacobian_at(map, step, b);
@@ -146,7 +170,12 @@ static bool prepare_step(struct ds_monodromy *map, size_t step)
     }
     for (size_t row = 0; row < lu->n; row++)
         lu->a[row * lu->n + row] += 1;
-    return ds_lu_factor(lu);
+    if (!ds_lu_factor(lu))
+        return false;
+
+    for (size_t column = 0; column < map->width; column++)
+        fill_column(map, step, lu, column);
+    return true;
 }
 
 static bool prepare(struct ds_monodromy *map)
@@ -158,14 +187,17 @@ static bool prepare(struct ds_monodromy *map)
         }
     }
     map->jacobians = calloc(map->distinct * NODES * map->n * map->n, sizeof *map->jacobians);
-    map->lu = calloc(map->distinct, sizeof *map->lu);
+    map->width = slot_of(map, map->n, 0);
+    map->matrices = calloc(map->distinct * map->width * map->width, sizeof *map->matrices);
 
-    bool ready = map->jacobians && map->lu;
+    struct ds_lu lu;
+    bool ready = ds_lu_create(&lu, NODES * map->n) && map->jacobians && map->matrices;
 
     for (size_t c = 0; ready && c < map->field->flow->channels; c++)
         ready = prepare_channel(map, &map->channels[c], map->field->flow->delays[c]);
     for (size_t step = 0; ready && step < map->distinct; step++)
-        ready = prepare_step(map, step);
+        ready = prepare_step(map, step, &lu);
+    ds_lu_destroy(&lu);
     return ready;
 }
 
@@ -196,11 +228,9 @@ struct ds_monodromy *ds_monodromy_create(const struct ds_field *field, const str
 
 void ds_monodromy_destroy(struct ds_monodromy *map)
 {
-    for (size_t step = 0; map->lu && step < map->distinct; step++)
-        ds_lu_destroy(&map->lu[step]);
     for (size_t c = 0; c < DS_MAX_LOOP_CHANNELS; c++)
         free(map->channels[c].z);
-    free(map->lu);
+    free(map->matrices);
     free(map->jacobians);
     free(map);
 }
@@ -221,30 +251,20 @@ static double delayed(const struct channel *channel, size_t step, int node)
 
 static void advance(struct ds_monodromy *map, size_t step, double *x)
 {
-    size_t n = map->n;
-    double stages[NODES * DS_FIELD_MAX];
+    const double *row = map->matrices + step % map->distinct * map->width * map->width;
+    size_t channels = map->n - map->states;
+    double before[DS_MAX_STATES + NODES * DS_MAX_LOOP_CHANNELS];
 
-    for (int a = 0; a < NODES; a++) {
-        for (size_t i = 0; i < n; i++)
-            stages[(size_t)a * n + i] =
-                i < map->states ? x[i] : delayed(&map->channels[i - map->states], step, a);
-    }
-    ds_lu_solve(&map->lu[step % map->distinct], stages);
+    memcpy(before, x, map->states * sizeof *x);
+    for (size_t k = 0; k < NODES * channels; k++)
+        before[map->states + k] = delayed(&map->channels[k / NODES], step, (int)(k % NODES));
 
-    for (int a = 0; a < NODES; a++) {
-        const double *jacobian = jacobian_at(map, step % map->distinct, a);
+    for (size_t i = 0; i < map->states; i++, row += map->width)
+        x[i] = ds_dot(map->width, row, before);
+    for (size_t k = 0; k < NODES * channels; k++, row += map->width) {
+        struct channel *channel = &map->channels[k / NODES];
 
-        for (size_t i = 0; i < n; i++) {
-            double value = ds_dot(n, jacobian + i * n, stages + (size_t)a * n);
-
-            if (i < map->states) {
-                x[i] += map->h * weights[a] * value;
-            } else {
-                struct channel *channel = &map->channels[i - map->states];
-
-                channel->z[past_of(channel) + step * NODES + (size_t)a] = value;
-            }
-        }
+        channel->z[past_of(channel) + step * NODES + k % NODES] = ds_dot(map->width, row, before);
     }
 }
 
@@ -289,7 +309,7 @@ void ds_monodromy_shift(const struct ds_monodromy *map, double *disturbance)
 }
 
 /* Solves a channel without delay for the others, and takes it out of the m by m matrix. */
-static void eliminate(size_t m, double *gains, size_t c)
+static void eliminate(size_t m, double complex *gains, size_t c)
 {
     for (size_t i = 0; i < m; i++) {
         for (size_t j = 0; j < m; j++) {
@@ -305,25 +325,15 @@ static void eliminate(size_t m, double *gains, size_t c)
 static double direct_gain(const struct ds_monodromy *map, const double *jacobian)
 {
     size_t m = map->n - map->states;
-    double gains[DS_MAX_LOOP_CHANNELS * DS_MAX_LOOP_CHANNELS];
-    double complex values[DS_MAX_LOOP_CHANNELS];
-    double radius = 0;
+    double complex gains[DS_MAX_LOOP_CHANNELS * DS_MAX_LOOP_CHANNELS];
 
-    for (size_t i = 0; i < m; i++)
-        memcpy(gains + i * m, jacobian + (map->states + i) * map->n + map->states,
-               m * sizeof *gains);
+    for (size_t i = 0; i < m * m; i++)
+        gains[i] = jacobian[(map->states + i / m) * map->n + map->states + i % m];
     for (size_t c = 0; c < m; c++) {
         if (map->field->flow->delays[c] == 0)
             eliminate(m, gains, c);
     }
-    if (m == 1)
-        return fabs(gains[0]);
-    if (!ds_eigen(m, gains, values, NULL))
-        return NAN;
-
-    for (size_t i = 0; i < m; i++)
-        radius = fmax(radius, cabs(values[i]));
-    return radius;
+    return ds_spectral_radius(m, gains);
 }
 
 double ds_monodromy_neutral_gain(const struct ds_monodromy *map)

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/matrix.h"
+#include "base/linalg.h"
 
 #define NEGLIGIBLE 1e-11
 #define PHASES 16 /* tried for each further delay; even, so that both signs are among them */
@@ -85,26 +85,6 @@ void ds_neutral_take(struct ds_neutral *neutral, struct ds_jacobian *jacobian)
     }
 }
 
-static double spectral_radius(size_t n, double complex *matrix)
-{
-    double complex values[DS_MAX_LINES];
-    double radius = 0;
-
-    if (n == 1)
-        return cabs(matrix[0]);
-    if (n == 2) {
-        double complex mean = (matrix[0] + matrix[3]) / 2;
-        double complex split = csqrt(mean * mean - matrix[0] * matrix[3] + matrix[1] * matrix[2]);
-
-        return fmax(cabs(mean + split), cabs(mean - split));
-    }
-    if (!ds_matrix_eigenvalues(n, matrix, values))
-        return INFINITY;
-    for (size_t i = 0; i < n; i++)
-        radius = fmax(radius, cabs(values[i]));
-    return radius;
-}
-
 /* Numbers the distinct delays, and gives how many combinations of phases there are. */
 static size_t group_delays(const struct ds_neutral *neutral, size_t *strides)
 {
@@ -141,7 +121,7 @@ double ds_neutral_gain(const struct ds_neutral *neutral, double sigma)
             for (size_t i = 0; i < n; i++)
                 matrix[i * n + j] = neutral->direct[i][j] * factor;
         }
-        gain = fmax(gain, spectral_radius(n, matrix));
+        gain = fmax(gain, ds_spectral_radius(n, matrix));
     }
     return gain;
 }

@@ -13,7 +13,8 @@ struct ds_neutral {
     double delays[DS_MAX_LINES];
 };
 
-/* From a continuous Jacobian whose instant channels are closed. */
+/* From a continuous Jacobian. A channel without delay counts as having a little, unless it is
+ * closed. */
 void ds_neutral_take(struct ds_neutral *neutral, struct ds_jacobian *jacobian);
 
 /*

@@ -20,6 +20,7 @@ const char *ds_hopf_type_name(enum ds_hopf_type type);
 struct ds_critical_gain {
     double value;             /* NaN without that sensor, or if its cubic gain has no effect */
     bool supercritical_above; /* and so subcritical below, or the other way round */
+    bool elusive; /* NaN because the sensor is biased, and that gain moves the crossing too far */
 };
 
 struct ds_normal_form {
@@ -40,9 +41,14 @@ double ds_normal_form_length(const struct ds_test *test);
 
 /*
  * Without the option `ideal` the flow only approximates the loop. It fails, with advice, if the
- * flow's Hopf point is more than 2 % from the crossing; and at a crossing of another kind.
+ * flow's Hopf point misses the crossing by 5 %, or its frequency by 2 %; and at a crossing of
+ * another kind.
  */
 bool ds_normal_form(const struct ds_line *line, const struct ds_crossing *crossing,
                     struct ds_normal_form *form, struct ds_error *error);
+
+/* The type alone, for less work. */
+bool ds_hopf_type(const struct ds_line *line, const struct ds_crossing *crossing,
+                  enum ds_hopf_type *type, struct ds_error *error);
 
 #endif

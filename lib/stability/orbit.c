@@ -67,14 +67,18 @@ double ds_orbit_swing(const struct ds_orbit *orbit, size_t component, size_t fir
 /* The first component and its first two derivatives. */
 static void first_component(const struct ds_orbit *orbit, double phase, double value[3])
 {
+    double complex turn = cexp(I * phase * ds_orbit_order(orbit, 0));
+    double complex step = cexp(I * phase * (orbit->odd ? 2 : 1));
+
     value[0] = value[1] = value[2] = 0;
     for (size_t j = 0; j < orbit->terms; j++) {
         double k = ds_orbit_order(orbit, j);
-        double complex term = ds_orbit_term(orbit, j)[0] * cexp(I * k * phase);
+        double complex term = ds_orbit_term(orbit, j)[0] * turn;
 
         value[0] += creal(term);
         value[1] -= k * cimag(term);
         value[2] -= k * k * creal(term);
+        turn *= step;
     }
 }
 

@@ -15,7 +15,9 @@ struct ds_probe {
     struct ds_engine *engine;
     struct ds_exposure exposure;
     double rest[DS_MAX_UNKNOWNS]; /* the states, and then what each line is filled with */
-    double step;                  /* for differences there */
+    bool faulted;                 /* the next tick starts a new engine */
+    bool angles[DS_MAX_UNKNOWNS];
+    double step; /* for differences there */
 };
 
 /* Finds the equilibrium nearest to the pose, and leaves the engine and the rig standing in it. */
@@ -26,7 +28,8 @@ void ds_probe_destroy(struct ds_probe *probe);
 /* The equilibrium, while they stand in it. */
 struct ds_pose ds_probe_pose(const struct ds_probe *probe);
 
-/* The caller frees it. The engine and the rig are then no longer at rest. */
+/* Its last channels are the gaps, without a delay. The caller frees it. The engine and the rig are
+ * then no longer at rest. */
 struct ds_jacobian *ds_probe_linearise(struct ds_probe *probe, struct ds_error *error);
 
 #endif

@@ -53,6 +53,8 @@ static void quieten_plan(struct ds_quiet *quiet, const struct ds_pose *about, bo
     for (size_t i = 0; i < ds_plan_count(plan, DS_STAGE_TRANSFER); i++) {
         cut(quiet, &plan->links[i].law.delay, ideal);
         plan->links[i].law.max_delay = KEPT_TICKS + 1;
+        for (size_t j = 0; j < plan->links[i].law.compensator.tap_count; j++)
+            cut(quiet, &plan->links[i].law.compensator.taps[j], ideal);
     }
 }
 
@@ -76,6 +78,10 @@ static void quieten_rig(struct ds_quiet *quiet, const struct ds_pose *about, boo
                                      .bias = sensor->bias - quiet->plan.inputs[i].zero};
         quiet->plan.inputs[i].zero = 0;
     }
+    for (size_t i = 0; i < quiet->gaps.count && i < DS_MAX_LINES; i++) {
+        if (quiet->gaps.at[i].whole)
+            rig->sensors[quiet->gaps.at[i].input] = (struct ds_sensor){.signal = -1};
+    }
 }
 
 struct ds_quiet *ds_quiet_create(const struct ds_test *test, const struct ds_pose *about)
@@ -89,6 +95,7 @@ struct ds_quiet *ds_quiet_create(const struct ds_test *test, const struct ds_pos
     quiet->rig = test->rig;
     quiet->request = test->request;
     quiet->request.rig = &quiet->rig;
+    quiet->gaps = ds_gaps_find(test);
     quiet->cut_count = 0;
     quieten_plan(quiet, about, test->options.ideal);
     quieten_rig(quiet, about, test->options.ideal);

@@ -8,18 +8,20 @@
 #ifndef DS_STABILITY_QUIET_H
 #define DS_STABILITY_QUIET_H
 
+#include "stability/gaps.h"
 #include "stability/subject.h"
 
 struct ds_quiet {
     struct ds_plan plan;
     struct ds_rig_plan rig;
     struct ds_daq_request request;
+    struct ds_gaps gaps; /* an input that is a whole gap reads zero */
 
     size_t cut_count;
     struct ds_cut {
         const double *ticks;
         double removed;
-    } cuts[DS_MAX_LINKS + 2];
+    } cuts[DS_MAX_LINKS * (1 + DS_MAX_ORDER) + 2];
 };
 
 /* Borrows the test's structures. NULL when out of memory. */

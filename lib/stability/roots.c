@@ -92,6 +92,9 @@ bool ds_system_polish(const struct ds_system *system, double complex *root)
     double complex guess = *root;
     double complex best = INFINITY;
 
+    if (system->measured)
+        return false;
+
     search.system = system;
     search.count = 0;
     if (system->channels && iterate(&search, guess, root))
@@ -280,6 +283,10 @@ bool ds_system_roots(const struct ds_system *system, size_t wanted, struct ds_sp
                      struct ds_error *error)
 {
     struct search search = {.system = system, .wanted = wanted};
+
+    if (system->measured)
+        return DS_FAIL(error,
+                       "a measured response gives no roots; describe rig.specimen for those");
 
     *spectrum = (struct ds_spectrum){
         .complete_above = system->channels ? search_roots(&search, wanted) : -INFINITY,

@@ -18,9 +18,13 @@ struct ds_pose {
     double specimen[DS_MAX_COORDINATES];
 };
 
+struct ds_system;
+
 struct ds_subject {
     const struct ds_test *test; /* borrowed */
     struct ds_pose about;
+    const struct ds_system
+        *system; /* the test's own if ds_system_can_shift, to save work; or NULL */
 };
 
 /* Sets a coordinate by its signal's name, as in model.x1 or specimen.theta, from a quantity. */

@@ -8,8 +8,9 @@
 #define SHORTEST_TURN 0.0005 /* for a long delay's turning */
 #define LONGEST_CHORD 0.04   /* that stands for a curve */
 #define MAX_TURN 1.0         /* rad, over a cell */
-#define MAX_GROWING 4        /* with more on both sides, a cell holds no stable window */
-#define SAFETY 1.5           /* on the margin's steepest slope nearby */
+#define COARSE_TURN 3.0
+#define MAX_GROWING 4 /* with more on both sides, a cell holds no stable window */
+#define SAFETY 1.5    /* on the margin's steepest slope nearby */
 
 static struct ds_line chord(const struct ds_survey *survey, double from, double to)
 {
@@ -70,7 +71,7 @@ static bool needs_halving(const struct ds_survey *survey, const struct ds_place 
         return true;
     if (first->growing > MAX_GROWING && last->growing > MAX_GROWING)
         return false;
-    if (length > SHORTEST_TURN && turn(survey, a, b) > MAX_TURN)
+    if (length > SHORTEST_TURN && turn(survey, a, b) > (survey->coarse ? COARSE_TURN : MAX_TURN))
         return true;
     if (first->stable != last->stable)
         return survey->course->count > 1 && length > LONGEST_CHORD;

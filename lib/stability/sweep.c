@@ -242,6 +242,8 @@ static bool collect(struct grid *grid, struct ds_sweep *sweep, struct ds_error *
     sweep->from = grid->samples[0].place.t;
     sweep->to = grid->samples[grid->count - 1].place.t;
     sweep->stable_at_from = grid->samples[0].place.verdict.stable;
+    for (size_t i = 0; i < grid->count; i++)
+        sweep->fragile |= ds_verdict_is_fragile(&grid->samples[i].place.verdict);
     for (size_t i = 0; i + 1 < grid->count; i++) {
         if (!changes_after(&grid->samples[i]))
             continue;
@@ -283,7 +285,7 @@ bool ds_line_sweep(const struct ds_line *line, double from, double to, struct ds
     return done;
 }
 
-bool ds_line_nearest(const struct ds_line *line, double start, double reach,
+bool ds_line_nearest(const struct ds_line *line, double start, double *reach,
                      struct ds_effort effort, struct ds_crossing *crossing, struct ds_error *error)
 {
     struct ds_place here;
@@ -296,13 +298,15 @@ bool ds_line_nearest(const struct ds_line *line, double start, double reach,
     there = here;
     for (int i = REACH_STEPS; i >= 0 && there.valid && there.verdict.stable == here.verdict.stable;
          i--) {
-        if (!ds_line_judge(line, start + ldexp(reach, -2 * i), &there, error))
+        if (!ds_line_judge(line, start + ldexp(*reach, -2 * i), &there, error))
             return false;
     }
     if (!ds_line_sweep(line, fmin(start, there.t), fmax(start, there.t), effort, &sweep, error))
         return false;
 
-    *crossing = sweep.count ? sweep.crossings[reach > 0 ? 0 : sweep.count - 1]
+    *crossing = sweep.count ? sweep.crossings[*reach > 0 ? 0 : sweep.count - 1]
                             : (struct ds_crossing){.t = NAN};
+    if (*sweep.refusal.message)
+        *reach = (*reach > 0 ? sweep.to : sweep.from) - start;
     return true;
 }

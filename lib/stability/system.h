@@ -26,6 +26,15 @@ void ds_system_destroy(struct ds_system *system);
 
 struct ds_pose ds_system_equilibrium(const struct ds_system *system);
 
+/* Where a system rests on measured responses: the band in which they hold, in Hz. */
+struct ds_measured_band {
+    double from, to;
+    double edge_gain; /* the loop's, at the worse end */
+};
+
+/* NULL if the whole loop is modelled. */
+const struct ds_measured_band *ds_system_band(const struct ds_system *system);
+
 struct ds_verdict {
     bool stable; /* no root grows */
     int growing; /* how many do, a pair counting as two; DS_ENDLESS if the neutral gain is 1 or more
@@ -37,13 +46,29 @@ struct ds_verdict {
      */
     double neutral_gain;
 
+    /* That gain if the delays of exactly zero were not quite so; else 0. */
+    double latent_gain;
+
+    double omega; /* rad/s: where it comes nearest to a change */
+
     /* For searches. A count can change only where the first passes zero; the second is in rad. */
     double margin, winding;
 };
 
+static inline bool ds_verdict_is_fragile(const struct ds_verdict *verdict)
+{
+    return verdict->stable && verdict->latent_gain >= 1;
+}
+
 /* False if the count did not converge. */
 bool ds_system_judge(const struct ds_system *system, struct ds_verdict *verdict,
                      struct ds_error *error);
+
+/*
+ * Whether the system at another delay of the feedback is this one with its channels shifted: its
+ * gain passes 1 only so far below the rate that the interpolation does not matter.
+ */
+bool ds_system_can_shift(const struct ds_system *system, const struct ds_verdict *verdict);
 
 struct ds_spectrum {
     size_t count;
@@ -54,7 +79,10 @@ struct ds_spectrum {
     bool marginal; /* a root neither grows nor decays */
 };
 
-/* At least the `wanted` rightmost roots that a loop moves, where there are that many. */
+/*
+ * At least the `wanted` rightmost roots that a loop moves, where there are that many. A system that
+ * rests on measurements has none to give.
+ */
 bool ds_system_roots(const struct ds_system *system, size_t wanted, struct ds_spectrum *spectrum,
                      struct ds_error *error);
 

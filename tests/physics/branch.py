@@ -234,13 +234,26 @@ def test_a_lopsided_orbit_agrees_with_the_engine_and_the_normal_form():
     check_against_the_engine("arm-control.yaml", "inputs.x1", values, orbit, 600)
 
 
+def test_a_hybrid_branch_starts_where_the_running_loop_loses_stability_or_says_so():
+    values = {"tau": 0.15, "kappa_nl2": 3}
+    options = ("--range", "-5:-3.7")
+    (crossing,) = physics.dsctl("stability", "arm-hybrid.yaml", values, "--over", "kappa2",
+                                *options)["crossings"]
+    result = branch("arm-hybrid.yaml", "kappa2", -4, values, *options)
+    near(result["hopf"]["value"], crossing["value"], relative=2e-3)
+    assert not result["warnings"]
+
+    coarse = branch("arm-hybrid.yaml", "kappa2", -40, {}, "--max-amplitude", "0.1 mm")
+    assert "miss that by" in coarse["warnings"][0]
+
+
 def test_it_draws_and_tabulates_several_branches():
     with tempfile.TemporaryDirectory() as folder:
         picture, table = pathlib.Path(folder, "a b.svg"), pathlib.Path(folder, "a.csv")
         result = branch("arm.yaml", "kappa1", 0.44, {}, "--ideal", "--range", "0.3:0.55", "--also",
                         "model.mu=-1", "--out", picture, "--csv", table)
         rows = list(csv.DictReader(table.open()))
-        for words in ("mu = 1", "mu = -1", "Hopf point", "fold", "bistable", "feedback.kappa1"):
+        for words in ("μ = 1", "μ = −1", "Hopf point", "fold", "bistable", "gain κ₁"):
             assert words in picture.read_text(), words
 
     (other,) = result["also"]

@@ -194,6 +194,25 @@ def test_the_running_pendulum_loop_adds_no_delay_of_its_own():
         near(crossing["value"], delay, absolute=2e-5)
 
 
+def test_in_the_continuous_equations_every_compensator_takes_its_lead_off_the_delay():
+    path = "transfer.links.pivot.compensator"
+    (delay, _), *_ = switches(0.2, 0.05, 0, 60)
+    for kind in ("feedforward", "polynomial", "least_squares", "adaptive"):
+        values = {"model.K": 1, "model.C": 0.1, "rig.specimen.m": 0.25, f"{path}.type": kind,
+                  f"{path}.a0": 0.8, f"{path}.a1": 0.008}
+        (crossing, ) = crossings("pendulum.yaml", values, "added_delay", 0, 5, "--ideal")
+        near(crossing["value"], delay - 0.018 + 0.01, relative=1e-7)
+
+
+def test_a_predictor_behind_a_lag_has_no_gain_at_infinite_frequency():
+    """With the same low-frequency weights, feed-forward has a2 w^2 m / M there."""
+    path = "transfer.links.pivot.compensator"
+    values = {"rig.actuator.bandwidth": "200 rad/s", f"{path}.a1": 0.02, f"{path}.a2": 2e-4}
+    for kind, gain in [("feedforward", 2e-4 * 200**2 * 0.225), ("polynomial", 0)]:
+        result = stability("pendulum.yaml", values | {f"{path}.type": kind}, "--roots-only")
+        near(result["neutral"]["gain"], gain, absolute=1e-9)
+
+
 def test_the_count_of_growing_roots():
     scaled = {"model.K": 1, "model.C": 0.1, "rig.specimen.m": 0.2}
     for tau, growing, root in [(1, 0, -0.115508807 + 0.922054402j),
@@ -273,11 +292,60 @@ def test_the_equilibrium_is_one_beside_the_pose_and_is_named():
         assert result["stable"] == (abs(theta) < 1)
 
 
+def test_whole_turns_change_no_root():
+    for length, options in [(0.25, []), (0.25, ["--ideal"]), (0.001, [])]:
+        values = {"rig.specimen.l": length}
+        expected = stability("pendulum.yaml", values, "--roots-only", *options)["roots"][:2]
+        for turns in (1, 10, -137, 20000):
+            result = stability("pendulum.yaml", values, "--roots-only", "--about",
+                               f"specimen.theta={360 * turns}deg", *options)
+            assert result["stable"] and result["marginal"], (length, turns, result["roots"][0])
+            for root in expected:
+                has_root(result, complex(root["real"], root["omega"]), 1e-6)
+
+
+def test_a_large_constant_load_changes_no_root():
+    for bias in (1e-1, 1e3, 1e7):
+        for damping, stable in [(0, True), (-1e-4, False)]:
+            result = stability("pendulum.yaml", {
+                "rig.sensors.force.bias": bias,
+                "rig.specimen.m": 1e-12,
+                "model.C": damping + 1e-9
+            }, "--roots-only")
+            assert result["stable"] == stable, (bias, result["roots"][0])
+            near(result["equilibrium"][0]["value"], -bias / 1288.96, relative=1e-8)
+
+
+def test_a_loop_that_needs_a_delay_of_exactly_zero_says_so():
+    for file, values, fragile in [("arm.yaml", {"tau": 0, "kappa1": -2}, True),
+                                  ("arm.yaml", {"tau": 0, "kappa1": -0.9}, False),
+                                  ("pendulum.yaml", {"total_delay": 0, "rig.specimen.m": 2}, True)]:
+        result = stability(file, values, "--ideal", "--roots-only")
+        assert result["stable"] and result["neutral"]["needs_zero_delay"] == fragile
+        assert any("any real delay" in text for text in result["warnings"]) == fragile
+    result = stability("arm.yaml", {"tau": 0}, "--ideal", "--over", "kappa1", "--range", "-3:0")
+    assert "any real delay" in result["warnings"][0]
+
+
+def test_the_critical_cubic_gain_of_a_biased_sensor_changes_the_type():
+
+    def upper(values):
+        return crossings("arm-control.yaml", {"rig.sensors.a1.bias": 0.3} | values, "kappa1", 0,
+                         0.9, "--ideal")[0]
+
+    critical = upper({})["critical_cubic_gain"]
+    assert upper({"kappa_nl1": 0.999 * critical})["type"] == "subcritical"
+    assert upper({"kappa_nl1": 1.001 * critical})["type"] == "supercritical"
+
+
 def test_a_pid_holds_the_link_at_a_far_setpoint():
-    for degrees in (20, 150, 175):
+    slowest = {}
+    for degrees in (40, 150, 175, 400, -1040, 7240):
         result = stability("link-control.yaml", {"post.hold.setpoint": f"{degrees}deg"},
                            "--roots-only")
         near(result["equilibrium"][0]["value"], np.radians(degrees), relative=1e-8)
+        real = result["roots"][0]["real"]
+        near(real, slowest.setdefault(degrees % 360, real), relative=1e-5)
 
 
 PID = """

@@ -165,8 +165,34 @@ def test_the_picture_names_what_it_shows():
               "--y-label", "`gain` & more")
         picture = pathlib.Path(folder, "chart.svg").read_text()
     for text in ("stable", "refused", "subcritical Hopf", "supercritical Hopf", "operating point",
-                 "model.chi = 0.05", "model.chi = 0.1", "frequency (", "`gain`"):
+                 "χ = 0.05", "χ = 0.1", "frequency (", "`gain`"):
         assert f">{text}" in picture, text
+
+
+def test_the_line_of_best_damping_jumps_to_the_other_boundary():
+    result = chart("arm.yaml", ("tau", "0.1:1"), ("kappa1", "-1.1:1.1"), {"model.chi": 0.1},
+                   "--ideal", "--grid", 10, "--best")
+    for column, gain in [(0, 0.58349791), (4, -0.940769276), (9, -0.776075978)]:
+        near(result["best"][column]["y"], gain, absolute=3e-3)
+
+
+def test_measured_points_as_a_spreadsheet_saves_them():
+    axes = ("total_delay", "20:300ms"), ("rig.specimen.m", "0.1:0.5")
+    with tempfile.TemporaryDirectory() as folder:
+        table, picture = pathlib.Path(folder, "points.csv"), pathlib.Path(folder, "chart.svg")
+        table.write_text('\ufeffMonday\r\nrig.specimen.m;note;"total_delay (ms)"\r\n'
+                         '0,225;"a;b";95\r\n;;\r\n900 g;;0,2 s\r\n')
+        result = chart("pendulum.yaml", *axes, {}, "--grid", 4, "--points", table, "--out", picture)
+        assert ">measured" in picture.read_text() and "1 of the 2" in result["warnings"][0]
+        assert np.allclose([(p["x"], p["y"]) for p in result["points"]],
+                           [(0.095, 0.225), (0.2, 0.9)])
+
+        for text, words in [("delay,m\n1,2", "names both axes"),
+                            ("total_delay,rig.specimen.m\n0,1,0,2", ":2: it has more cells"),
+                            ("total_delay,rig.specimen.m\n\n#N/A,1", ":3: total_delay = #N/A")]:
+            table.write_text(text)
+            status, failure = attempt("pendulum.yaml", *axes, {}, "--points", table)
+            assert status == 1 and words in failure["error"], failure
 
 
 def test_mistakes_are_named():

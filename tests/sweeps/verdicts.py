@@ -84,6 +84,30 @@ def pendulum(random):
     return "pendulum.yaml", values, "model.a"
 
 
+def compensated(kind):
+
+    def draw(random):
+        lag = random.uniform(0.004, 0.012)
+        lead = lag * random.uniform(0.3, 0.9)
+        path = "transfer.links.pivot.compensator"
+        values = kick(1e-13) | {
+            f"{path}.type": kind,
+            f"{path}.a0": random.uniform(0.9, 1.1),
+            f"{path}.a1": lead,
+            f"{path}.a2": lead**2 / 2,
+            f"{path}.order": random.integers(1, 3),
+            f"{path}.points": random.integers(4, 12),
+            "rig.specimen.m": random.uniform(0.25, 0.4),
+            "loop.rate": random.integers(500, 900),
+            "rig.actuator.delay": lag,
+            "rig.actuator.bandwidth": random.uniform(15, 40)
+        }
+        return "pendulum.yaml", values, "model.a"
+
+    draw.__name__ = kind
+    return draw
+
+
 def draw_link(random, path):
     return {
         f"{path}.modes": random.integers(1, 4),
@@ -156,10 +180,10 @@ def check_boundary(file, values, signal, name, crossing):
     return True
 
 
-def check(draw):
+def check(draw, draws=DRAWS):
     random = np.random.default_rng([SEED, len(draw.__name__)])
     checked = 0
-    for _ in range(20 * DRAWS):
+    for _ in range(20 * draws):
         file, values, signal = draw(random)
         result = dsctl("stability", file, values)
         assert not any("converge" in text for text in result["warnings"]), (file, values, result)
@@ -167,7 +191,7 @@ def check(draw):
             for crossing in (margin["below"], margin["above"]):
                 if crossing and crossing["kind"] != "neutral":
                     checked += check_boundary(file, values, signal, margin["name"], crossing)
-        if checked >= 2 * DRAWS:
+        if checked >= 2 * draws:
             return
     raise AssertionError(f"only {checked} boundaries could be checked")
 
@@ -186,6 +210,12 @@ def test_the_hybrid_arm():
 
 def test_the_pendulum():
     check(pendulum)
+
+
+def test_every_compensator():
+    """The motion stays below the adaptive one's threshold, so its weights stay as they are."""
+    for kind in ("feedforward", "polynomial", "least_squares", "adaptive"):
+        check(compensated(kind), 1)
 
 
 def test_the_numerical_link():

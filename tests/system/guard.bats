@@ -37,7 +37,7 @@ refused() {
     dsctl log start --name run
     dsctl start --json | holds '.warnings == [] and .guard.verdict == "stable"'
     dsctl set --json kappa1 0.44 | holds '.warnings == [.guard.message] and (.guard |
-        (.message | test("^unstable above kappa1 = 0.438: grows at 8(.0[0-9])? Hz$"))
+        (.message | test("^unstable above kappa1 = 0.438: grows at 8(.0[0-9])? Hz with kappa1 = 0.44$"))
         and .mode == "warn" and .verdict == "unstable" and .growth > 0 and .refused == false
         and (.boundaries | length == 1) and (.boundaries[0] | .name == "feedback.kappa1"
             and .unstable == "above" and .kind == "hopf" and (.value | near(0.43816; 0.001))
@@ -203,6 +203,15 @@ YAML
     dsctl set guard refuse
     refused 'cannot tell' set kappa1 0.2
     refused 'cannot tell' start
+}
+
+@test "a ramp of the delay meets the boundaries that a sweep finds" {
+    start_daemon "$CONF/link-control.yaml" "${QUICK[@]}"
+    dsctl start
+    dsctl stability --json --over delay --range 50:300ms >sweep.json
+    dsctl set --json --dry-run delay 300ms | holds "$(<sweep.json) as \$sweep | .guard.boundaries
+        | (.[0].value | near(\$sweep.crossings[0].value; 1e-6))
+        and (.[1].value | near(\$sweep.crossings[1].value; 1e-6))"
 }
 
 @test "on a card the rig section is the model, and an input that is only recorded needs none" {

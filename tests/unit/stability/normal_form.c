@@ -53,7 +53,7 @@ static bool find_form(struct ds_test *test, const char *name, double start, doub
     struct ds_crossing crossing;
 
     require(
-        ds_line_nearest(&line, start, reach, (struct ds_effort){16, 4, NULL}, &crossing, error));
+        ds_line_nearest(&line, start, &reach, (struct ds_effort){16, 4, NULL}, &crossing, error));
     require(!isnan(crossing.t));
 
     bool found = ds_normal_form(&line, &crossing, form, error);
