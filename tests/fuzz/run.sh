@@ -27,11 +27,13 @@ sow() {
     local count=100 file line
 
     for file in "${@:3}"; do
-        sed -E '/^ *(#|$)/d; s/ +# .*//' "$file" >"$2/$((count++))"
+        sed -E '/^ *(#|$)/d; s/ +# .*//' "$file" >"$2/$count"
+        count=$((count + 1))
     done
     [[ -f $here/seeds/$1 ]] || return 0
     while IFS= read -r line; do
-        printf '%b' "$line" >"$2/$((count++))"
+        printf '%b' "$line" >"$2/$count"
+        count=$((count + 1))
     done <"$here/seeds/$1"
 }
 
