@@ -76,7 +76,7 @@ AC_SUBST([SYSTEM_TESTS],
     ['$(patsubst $(srcdir)/%,%,$(sort $(wildcard $(srcdir)/tests/system/*.bats)))'])
 
 dnl Likewise, the tests that are programs.
-AC_SUBST([UNIT_TESTS], ['$(filter tests/unit/%,$(check_PROGRAMS))'])
+AC_SUBST([UNIT_TESTS], ['$(filter-out %.so,$(filter tests/unit/%,$(check_PROGRAMS)))'])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -16,7 +16,7 @@ cd "$work/clone"
 
 autoreconf --install 2>&1 | sed '/: installing /d'
 ./configure --quiet --prefix="$prefix" CFLAGS=-O0
-"${make[@]}" install
+"${make[@]}" install >/dev/null
 # shellcheck disable=SC2016 # make expands it
 "${make[@]}" distcheck DISTCHECK_CONFIGURE_FLAGS='--quiet CFLAGS=-O0' TESTS='$(UNIT_TESTS)'
 
