@@ -89,7 +89,7 @@ goes_safe() {
     holds '(last | near(-1)) and length > 20 and . == (sort | reverse)' --slurp <&"$follower"
 }
 
-# dies_safely SIGNAL RESULT
+# dies_safely SIGNAL CAUSE
 dies_safely() {
     local restarts
     restarts=$(property NRestarts)
@@ -97,8 +97,27 @@ dies_safely() {
     start_test
     goes_safe kill "-$1" "$(property MainPID)"
     eventually is_back $((restarts + 1))
-    journalctl --unit dynsub | grep -F "Failed with result '$2'"
     ctl wait 500ms
     ctl status --json | holds '.state == "idle" and .backend == "comedi"'
+    ctl status --json | holds ".restart.cause == \"$2\""
     plant read 1 | holds 'near(-1)'
+}
+
+# records_from_home USER VOLTS: a test with that bias, in a file that the service cannot read.
+records_from_home() {
+    sed "s/amplitude: 1 V/amplitude: $2 V/" /share/loop.yaml | as "$1" tee mine.yaml >/dev/null
+    as "$1" dsctl load mine.yaml
+    as "$1" dsctl log start --name trial
+    as "$1" dsctl start
+    as "$1" dsctl wait --settled
+    plant read 1 | holds "near($2)"
+    as "$1" dsctl stop
+    as "$1" dsctl wait --settled
+    as "$1" dsctl log stop --json | holds ".path == \"/var/lib/dynsub/runs/$1/trial\""
+
+    as "$1" dsctl fetch trial
+    diff -r "/var/lib/dynsub/runs/$1/trial" "/home/$1/trial"
+    [[ $(stat -c %U "/home/$1/trial/samples.npy") == "$1" ]]
+    holds ".complete and .rows > 0 and .parameters[\"excitation.bias.amplitude\"] == $2" \
+        <"/home/$1/trial/run.json"
 }
