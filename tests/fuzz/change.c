@@ -14,13 +14,8 @@ static const struct ds_test *base(const char *name)
 
     while (i > 0 && !strstr(files[i], name))
         i--;
-    if (!tests[i]) {
-        char *text = fuzz_source(files[i]);
-
-        tests[i] = fuzz_parse_test(text, NULL, 0);
-        free(text);
-    }
-    require(tests[i]);
+    if (!tests[i])
+        tests[i] = fuzz_shipped_test(files[i]);
     return tests[i];
 }
 

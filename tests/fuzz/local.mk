@@ -1,13 +1,18 @@
 # libFuzzer targets, built only for ./dev fuzz. Each is one source file, and a line of run.sh.
 FUZZERS = \
+	tests/fuzz/base64 \
 	tests/fuzz/bench \
 	tests/fuzz/change \
 	tests/fuzz/command \
 	tests/fuzz/encoding \
 	tests/fuzz/npy \
+	tests/fuzz/plan \
 	tests/fuzz/quantity \
+	tests/fuzz/replay \
+	tests/fuzz/response \
 	tests/fuzz/rpc \
 	tests/fuzz/run \
+	tests/fuzz/snapshot \
 	tests/fuzz/sum \
 	tests/fuzz/test \
 	tests/fuzz/values \

@@ -1,14 +1,31 @@
 /*
- * Lines on a socket. They do not depend on how the bytes were cut up, and a message that is sent
- * on arrives the same. tests/system/random.bats takes it from there, through the daemon.
+ * Lines on a socket. They do not depend on how the bytes were cut up, each is a request or is
+ * refused, and a message that is sent on arrives the same. tests/system/random.bats takes it from
+ * there, through the daemon.
  */
 #include <errno.h>
 #include <sys/socket.h>
 
 #include "rpc/lines.h"
+#include "rpc/request.h"
 #include "tests/fuzz/fuzz.h"
 
 #define MAX_SIZE 4096 /* so that the socket holds it, however it is written */
+
+static void check_request(const char *line)
+{
+    struct ds_request request = ds_rpc_parse(line);
+
+    require(!request.json != !request.refusal);
+    if (request.json)
+        require(json_is_string(json_object_get(request.json, "method")) &&
+                json_is_object(json_object_get(request.json, "params")));
+    else
+        require(
+            json_is_string(json_object_get(json_object_get(request.refusal, "error"), "message")));
+    json_decref(request.json);
+    json_decref(request.refusal);
+}
 
 static void check_sending(struct ds_lines *from, struct ds_lines *to, const char *line)
 {
@@ -38,6 +55,7 @@ static size_t take_lines(struct ds_lines *server, struct ds_lines *client, const
         for (const char *at = line; *at; at++, taken++)
             require(taken < size && *at != '\n' && (!data[taken] || data[taken] == (uint8_t)*at));
         require(taken == size || (taken < size && data[taken] == '\n'));
+        check_request(line);
         check_sending(server, client, line);
     }
     return taken;

@@ -4,6 +4,7 @@
  */
 #include "record/folder.h"
 #include "record/reader.h"
+#include "record/summary.h"
 #include "tests/fuzz/fuzz.h"
 
 static void lay_out(const uint8_t *data, size_t size)
@@ -70,5 +71,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         require(ds_run_reader_refresh(reader, &error));
     }
     ds_run_reader_close(reader);
+
+    json_t *summary = ds_run_summary(".");
+
+    require(json_is_string(json_object_get(summary, "state")));
+    json_decref(summary);
     return 0;
 }

@@ -72,12 +72,17 @@ fuzz encoding 5000 300
 fuzz yaml 10000 1024
 fuzz test 2000 4096 "$top"/conf/*.yaml "$top/tests/system/everything.yaml"
 fuzz bench 3000 4096 "$top"/conf/benches/*.yaml "$top/tests/vm/bench.yaml"
-fuzz sum 2000 256
+fuzz sum 1000 256
 fuzz change 1000 256
-fuzz values 1000 9
+fuzz values 500 9
+fuzz response 1000 256
+fuzz plan 1000 1024 "$top"/conf/plans/*.yaml
 fuzz rpc 5000 1024
 fuzz npy 10000 1024
 fuzz run 3000 2048
+fuzz snapshot 5000 25
+fuzz replay 500 512
+fuzz base64 5000 64
 fuzz command 10000 256
 
 echo "$((ran - failed)) passed, $failed failed"

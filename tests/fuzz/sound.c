@@ -33,6 +33,16 @@ struct ds_test *fuzz_parse_test(const char *text, const struct ds_change *change
     return test;
 }
 
+struct ds_test *fuzz_shipped_test(const char *name)
+{
+    char *text = fuzz_source(name);
+    struct ds_test *test = fuzz_parse_test(text, NULL, 0);
+
+    free(text);
+    require(test);
+    return test;
+}
+
 static void check_saving(const struct ds_test *test)
 {
     struct ds_problems problems = {0};
