@@ -33,6 +33,11 @@ AS_IF([test -z "$LAPACK_LIBS"], [
 ])
 AC_CHECK_HEADER([lapacke.h], [], [AC_MSG_ERROR([lapacke.h is missing: install liblapacke-dev])])
 
+dnl glibc 2.36 hides this part of C11 from clang.
+AC_CHECK_DECL([CMPLX], [],
+    [AC_DEFINE([CMPLX(x, y)], [__builtin_complex((double)(x), (double)(y))])],
+    [[#include <complex.h>]])
+
 AC_PATH_PROG([SCDOC], [scdoc])
 AS_IF([test -z "$SCDOC"], [AC_MSG_ERROR([scdoc, which builds the manuals, is missing])])
 
@@ -52,11 +57,12 @@ AC_ARG_ENABLE([sanitizers],
          and libFuzzer's coverage, which needs clang])],
     [], [enable_sanitizers=no])
 checks="-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
+dnl A forged snapshot can put any byte in a flag. The fuzzer looks for what follows from that.
 AS_CASE([$enable_sanitizers],
     [no], [SANITIZE=],
     [yes], [SANITIZE=$checks],
     [thread], [SANITIZE=-fsanitize=thread],
-    [fuzzer], [SANITIZE="$checks -fsanitize=fuzzer-no-link"],
+    [fuzzer], [SANITIZE="$checks -fno-sanitize=bool -fsanitize=fuzzer-no-link"],
     [AC_MSG_ERROR([--enable-sanitizers takes thread, fuzzer or no value])])
 AC_SUBST([SANITIZE])
 AM_CONDITIONAL([SANITIZED], [test -n "$SANITIZE"])

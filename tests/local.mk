@@ -40,6 +40,7 @@ include tests/unit/convert/local.mk
 include tests/unit/ctl/local.mk
 include tests/unit/daemon/local.mk
 include tests/unit/daq/local.mk
+include tests/unit/import/local.mk
 include tests/unit/link/local.mk
 include tests/unit/procedure/local.mk
 include tests/unit/record/local.mk

@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-layers=(base config rpc record signal model rig daq engine setup stability)
+layers=(base config rpc record import signal model rig daq engine setup stability)
 client_layers=(convert analysis procedure)
 status=0
 

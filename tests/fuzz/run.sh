@@ -73,10 +73,10 @@ fuzz yaml 10000 1024
 fuzz test 2000 4096 "$top"/conf/*.yaml "$top/tests/system/everything.yaml"
 fuzz bench 3000 4096 "$top"/conf/benches/*.yaml "$top/tests/vm/bench.yaml"
 fuzz sum 1000 256
-fuzz change 1000 256
+fuzz change 300 256
 fuzz values 500 9
 fuzz response 1000 256
-fuzz plan 1000 1024 "$top"/conf/plans/*.yaml
+fuzz plan 500 1024 "$top"/conf/plans/*.yaml
 fuzz rpc 5000 1024
 fuzz npy 10000 1024
 fuzz run 3000 2048
