@@ -1,7 +1,7 @@
 # man/reference fills the sources in from the command table and the parameter tables.
 noinst_PROGRAMS += man/reference
 man_reference_SOURCES = man/reference.c
-man_reference_LDADD = ctl/libdsctl.a $(LDADD)
+man_reference_LDADD = ctl/libdsctl.a $(LDADD) $(CLIENT_LIBS)
 
 MANUALS = man/dsctl.1 man/dynsub.yaml.5 man/dynsubd.8
 nodist_man_MANS = $(MANUALS) man/dynsubctl.1
