@@ -202,6 +202,24 @@ SCENARIO(a_new_frequency_makes_no_jump_in_the_taper_of_a_burst)
     bed_close(bed);
 }
 
+SCENARIO(a_pendulum_without_a_bob_returns_only_its_dampers_force)
+{
+    struct bed *bed =
+        bed_open("inputs: {f: N, v: m/s}\n"
+                 "excitation: {s: {type: sine, unit: m, amplitude: 1 mm, frequency: 3}}\n"
+                 "outputs: {u: {unit: m, source: excitation.s, limit: 1, safe: hold}}\n"
+                 "rig: {actuator: {command: u, delay: 2 ms},\n"
+                 "      specimen: {type: pendulum, m: 1, l: 1, C2: 7},\n"
+                 "      sensors: {f: actuator.force, v: actuator.velocity}}");
+
+    bed_start(bed);
+    bed_set(bed, "rig.specimen.m", "0");
+    bed_tick(bed, 30);
+    assert_true(fabs(bed_signal(bed, "inputs.v")) > 0.01);
+    assert_relative(bed_signal(bed, "inputs.f"), 7 * bed_signal(bed, "inputs.v"), 1e-12);
+    bed_close(bed);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +233,7 @@ int main(void)
         cmocka_unit_test(a_model_keeps_its_motion_through_a_new_stiffness),
         cmocka_unit_test(a_filter_moves_to_new_values_without_a_jump),
         cmocka_unit_test(a_new_frequency_makes_no_jump_in_the_taper_of_a_burst),
+        cmocka_unit_test(a_pendulum_without_a_bob_returns_only_its_dampers_force),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
