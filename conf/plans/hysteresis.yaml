@@ -8,8 +8,8 @@ steps:
   - set: {tau: 0.15, kappa_nl2: 3}
   - sweep:
       over: kappa2
-      from: -3.3
-      to: -4.1
+      from: -3.32
+      to: -4.12
       points: 21
       signal: model.y
       kick: 1 N          # small, so that it only shows whether rest is stable
