@@ -16,9 +16,18 @@ void *ds_structure_allocate(size_t bytes, const struct ds_structure_ops *ops,
     return structure;
 }
 
+struct ds_structure *ds_structure_share(struct ds_structure *structure)
+{
+    structure->sharers++;
+    return structure;
+}
+
 void ds_structure_destroy(struct ds_structure *structure)
 {
-    if (structure && structure->ops->release)
+    if (!structure || structure->sharers-- > 0)
+        return;
+
+    if (structure->ops->release)
         structure->ops->release(structure);
     free(structure);
 }

@@ -12,6 +12,8 @@
 #ifndef DS_MODEL_STRUCTURE_H
 #define DS_MODEL_STRUCTURE_H
 
+#include <stdatomic.h>
+
 #include "base/param.h"
 
 #define DS_MAX_COORDINATES 32
@@ -105,6 +107,7 @@ struct ds_structure {
     double mass_margin[DS_MAX_COORDINATES];
 
     const struct ds_span *span; /* optional; lives as long as the structure */
+    atomic_int sharers;         /* beside its first owner */
 };
 
 struct ds_structure_type {
@@ -120,6 +123,9 @@ struct ds_structure_type {
 /* Zeroed memory for an implementation of `bytes` bytes. */
 void *ds_structure_allocate(size_t bytes, const struct ds_structure_ops *ops,
                             struct ds_error *error);
+
+/* Gives the same one to another owner, who destroys it too. Any thread may. */
+struct ds_structure *ds_structure_share(struct ds_structure *structure);
 void ds_structure_destroy(struct ds_structure *structure);
 
 /* Adds a coordinate and, unless `port` is NULL, a port of that name that moves with it. */

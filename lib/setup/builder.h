@@ -89,8 +89,8 @@ int ds_find_channel(const struct ds_channels *channels, const char *name, const 
                     struct ds_error *error);
 
 /* read_structure.c. Creates what a section describes, with its initial state. NULL if it cannot. */
-struct ds_structure *ds_read_structure(struct ds_section *section, double *q, double *v,
-                                       int *least_substeps);
+struct ds_structure *ds_read_structure(const struct ds_builder *builder, struct ds_section *section,
+                                       double *q, double *v, int *least_substeps);
 
 /* read_structure.c. Reads a row that names a port. -1 if it is absent or wrong. */
 int ds_read_port(struct ds_section *section, const struct ds_param *param,

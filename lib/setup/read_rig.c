@@ -282,7 +282,7 @@ void ds_read_rig(struct ds_builder *builder)
         read_lines(&section, plan);
 
     if (specimen.node) {
-        rig.specimen = ds_read_structure(&specimen, plan->q, plan->v, &substeps);
+        rig.specimen = ds_read_structure(builder, &specimen, plan->q, plan->v, &substeps);
         rig.failed = !rig.specimen;
     }
     if (rig.specimen)

@@ -88,7 +88,36 @@ static void read_initial(struct ds_section *section, const struct ds_structure *
     ds_section_close(&initial);
 }
 
-static struct ds_structure *create(struct ds_section *section, const struct ds_structure_type *type)
+static bool is_same_tree(const struct ds_node *a, const struct ds_node *b)
+{
+    if (!a || !b || !ds_text_equal(a->key, b->key) || !ds_text_equal(a->text, b->text))
+        return false;
+
+    for (a = a->first, b = b->first; a || b; a = a->next, b = b->next) {
+        if (!is_same_tree(a, b))
+            return false;
+    }
+    return true;
+}
+
+/* An analysis builds thousands of tests, and mostly changes something else. NULL if it differs. */
+static struct ds_structure *find_unchanged(const struct ds_builder *builder,
+                                           const struct ds_section *section)
+{
+    const struct ds_test *old = builder->previous;
+
+    if (!old || !old->options.analysed || old->options.coupled ||
+        !is_same_tree(section->node, ds_tree_find(old->tree, section->path)))
+        return NULL;
+
+    const struct ds_body *body =
+        ds_text_equal(section->path, "model") ? old->plan.model.body : old->rig.specimen;
+
+    return body ? body->structure : NULL;
+}
+
+static struct ds_structure *create(struct ds_section *section, const struct ds_structure_type *type,
+                                   struct ds_structure *unchanged)
 {
     void *settings = calloc(1, type->settings_size);
     struct ds_structure *structure = NULL;
@@ -97,14 +126,15 @@ static struct ds_structure *create(struct ds_section *section, const struct ds_s
     if (!settings)
         ds_section_problem(section, NULL, "out of memory");
     else if (ds_section_read(section, type->params, settings) &&
-             !(structure = type->create(settings, &error)))
+             !(structure =
+                   unchanged ? ds_structure_share(unchanged) : type->create(settings, &error)))
         ds_section_problem(section, NULL, "%s", error.message);
     free(settings);
     return structure;
 }
 
-struct ds_structure *ds_read_structure(struct ds_section *section, double *q, double *v,
-                                       int *least_substeps)
+struct ds_structure *ds_read_structure(const struct ds_builder *builder, struct ds_section *section,
+                                       double *q, double *v, int *least_substeps)
 {
     const char *names[MAX_TYPES] = {0};
 
@@ -115,7 +145,8 @@ struct ds_structure *ds_read_structure(struct ds_section *section, double *q, do
     if (index < 0)
         return NULL;
 
-    struct ds_structure *structure = create(section, ds_structure_types[index]);
+    struct ds_structure *structure =
+        create(section, ds_structure_types[index], find_unchanged(builder, section));
 
     ds_section_read(section, &structure_params[SUBSTEPS], least_substeps);
     if (structure)
@@ -178,7 +209,8 @@ void ds_read_model(struct ds_builder *builder)
     if (!section.node)
         return;
 
-    struct ds_structure *structure = ds_read_structure(&section, model->q, model->v, &substeps);
+    struct ds_structure *structure =
+        ds_read_structure(builder, &section, model->q, model->v, &substeps);
 
     if (structure) {
         model->body = ds_body_create(structure, -1, builder->plan->period, substeps, &error);
