@@ -121,5 +121,6 @@ bool ds_daemon_check_at_rest(struct ds_daemon *daemon, struct ds_error *error);
 bool ds_daemon_replace(struct ds_daemon *daemon, struct ds_test *test, struct ds_error *error);
 
 uint64_t ds_daemon_next_tick(const struct ds_daemon *daemon);
+struct ds_row ds_daemon_newest_row(const struct ds_daemon *daemon);
 
 #endif

@@ -20,6 +20,15 @@ uint64_t ds_daemon_next_tick(const struct ds_daemon *daemon)
     return ds_rows_end(daemon->station.rows);
 }
 
+struct ds_row ds_daemon_newest_row(const struct ds_daemon *daemon)
+{
+    struct ds_row row;
+
+    while (!ds_rows_read(daemon->station.rows, ds_daemon_next_tick(daemon) - 1, &row))
+        continue;
+    return row;
+}
+
 void ds_daemon_note(struct ds_daemon *daemon, uint64_t tick, const char *event, const char *by,
                     json_t *details)
 {

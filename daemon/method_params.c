@@ -8,15 +8,6 @@
 #include "setup/changes.h"
 #include "setup/describe.h"
 
-static struct ds_row newest_row(const struct ds_daemon *daemon)
-{
-    struct ds_row row;
-
-    while (!ds_rows_read(daemon->station.rows, ds_daemon_next_tick(daemon) - 1, &row))
-        continue;
-    return row;
-}
-
 static json_t *describe_signal(const struct ds_plan *plan, size_t index, const struct ds_row *row)
 {
     return json_pack("{ss so ss sI}", "name", plan->signals[index].name, "value",
@@ -37,7 +28,7 @@ void ds_method_get(struct ds_daemon *daemon, struct ds_call *call)
         return;
     }
     if (signal >= 0) {
-        struct ds_row row = newest_row(daemon);
+        struct ds_row row = ds_daemon_newest_row(daemon);
 
         ds_call_answer(call, describe_signal(&test->plan, (size_t)signal, &row));
         return;
@@ -53,7 +44,7 @@ void ds_method_get(struct ds_daemon *daemon, struct ds_call *call)
 void ds_method_list(struct ds_daemon *daemon, struct ds_call *call)
 {
     const struct ds_test *test = daemon->station.test;
-    struct ds_row row = newest_row(daemon);
+    struct ds_row row = ds_daemon_newest_row(daemon);
     json_t *parameters = json_array();
     json_t *signals = json_array();
 

@@ -69,6 +69,7 @@ void ds_method_status(struct ds_daemon *daemon, struct ds_call *call)
     const struct ds_loop_counts *counts = ds_loop_counts(daemon->station.loop);
     bool with_buckets = json_is_true(json_object_get(call->params, "histograms"));
     uint64_t tick = ds_daemon_next_tick(daemon);
+    struct ds_row row = ds_daemon_newest_row(daemon);
     const struct {
         const char *key;
         json_t *value;
@@ -89,7 +90,7 @@ void ds_method_status(struct ds_daemon *daemon, struct ds_call *call)
         {"version", json_string(PACKAGE_VERSION)},
         {"realtime", describe_realtime(&daemon->realtime)},
         {"timing", describe_timing(counts, with_buckets)},
-        {"delays", ds_describe_delays(test)},
+        {"delays", ds_describe_present_delays(test, row.values)},
         {"limited_ticks", count(counts->limited_ticks)},
         {"saturated_ticks", count(counts->saturated_ticks)},
         {"log", ds_logging_describe(&daemon->logging)},

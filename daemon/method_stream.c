@@ -1,6 +1,7 @@
 /* Rows for a client, as notifications. One that reads too slowly loses rows, and is told. */
 #include "daemon/methods.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "record/sampler.h"
@@ -28,6 +29,23 @@ static json_t *describe_row(const struct ds_row *row, size_t width, double rate)
     return array;
 }
 
+/* The ring reaches further, for the flight recorder. But a stream is to stay live. */
+static bool next_row(const struct ds_daemon *daemon, struct stream *stream, struct ds_row *row)
+{
+    const struct ds_test *test = daemon->station.test;
+    uint64_t buffer = (uint64_t)ceil(test->log.buffer * test->loop.rate) + 1;
+    uint64_t lag = ds_daemon_next_tick(daemon) - stream->place;
+    uint64_t lost = lag > buffer ? lag - (buffer + 1) / 2 : 0;
+
+    stream->place += lost;
+    stream->dropped += lost;
+    if (!ds_rows_next(daemon->station.rows, &stream->place, row, &stream->dropped))
+        return false;
+
+    row->flags |= lost ? DS_ROW_GAP : 0;
+    return true;
+}
+
 static void send_rows(const struct ds_daemon *daemon, struct stream *stream)
 {
     size_t width = ds_sampler_width(stream->sampler);
@@ -39,7 +57,7 @@ static void send_rows(const struct ds_daemon *daemon, struct stream *stream)
         if (ds_sampler_pull(stream->sampler, &row)) {
             json_array_append_new(rows, describe_row(&row, width, daemon->station.test->loop.rate));
             stream->rows_left--;
-        } else if (ds_rows_next(daemon->station.rows, &stream->place, &row, &stream->dropped)) {
+        } else if (next_row(daemon, stream, &row)) {
             ds_sampler_push(stream->sampler, &row);
             ticks++;
         } else {

@@ -68,6 +68,9 @@ begins with *dsctl start*.
 	safe action. The first cause is kept until *reset*, which also reopens a card
 	that has failed.
 
+At each fault the daemon saves the 10 s before it and 2 s after as a run named
+fault-TIME, also with logging off.
+
 Trips and safe actions are software. They are no substitute for a wired
 emergency stop and the drive's own limits.
 
@@ -145,7 +148,8 @@ _@pkgdatadir@_
 	Tests to start from.
 
 _/var/lib/dynsub/runs_
-	The service's runs. Any other daemon keeps them in *log.directory*.
+	The service's runs, in a folder for each user; see *dsctl fetch* and
+	*dsctl remove*. Any other daemon keeps them in *log.directory*.
 
 _/run/dynsub/dynsub.sock_
 	The service's socket, which speaks JSON-RPC 2.0, a message a line.

@@ -120,7 +120,7 @@ PY
 
 # Other users must reach the socket, and the programs may lie where they cannot look.
 share_socket() {
-    ((EUID == 0)) && setpriv --reuid=1001 true 2>/dev/null || skip "only root can act as other users"
+    setpriv --reuid=61001 true 2>/dev/null || skip "only root can act as other users"
     chmod 755 .
     cp "$(command -v dsctl)" .
     export DYNSUB_SOCKET=socket
@@ -255,6 +255,7 @@ PY
 }
 
 @test "huge and deep messages, also from 64 clients at once, stay within a cap on memory" {
+    # shellcheck disable=SC2034 # start_daemon reads it
     read -ra DAEMON_PREFIX <<<"$(capped 128)"
     converse <<'PY'
 head = b'{"jsonrpc": "2.0", "method": "status", "id": '

@@ -28,9 +28,9 @@ assert answers[40]["result"]["ramps_end"] == at + 100
 daemon.send(request(1, "mark", text="last", at=daemon.call("status")["tick"] + 100))
 daemon.send(request(2, "log.stop"))
 assert daemon.receive()["result"]["tick"] <= daemon.receive()["result"]["tick"]
-open("at", "w").write(str(at))
+open("tick", "w").write(str(at))
 PY
-    at=$(<at)
+    at=$(<tick)
     "$PYTHON" -m run_folder runs/timed \
         "((s['inputs.force'] > 25) == (s['tick'] > $at))[s['tick'] < $at + 7]" \
         "s['tick'][s['excitation.kick'] != 0][0] - $at in (7, 8)" \

@@ -186,7 +186,7 @@ PY
 }
 
 @test "clients that never read hold up neither estop nor the loop, and learn what they lost" {
-    converse --set log.buffer=50ms --set log.before_fault=0s --set loop.rate=10kHz <<'PY'
+    converse --set log.buffer=50ms --set loop.rate=10kHz <<'PY'
 daemon.call("start")
 deaf, streamer = Client(), Client()
 streamer.call("stream")
