@@ -266,6 +266,7 @@ static struct ds_guard_check *create_check(struct ds_daemon *daemon,
                                            const struct ds_proposal *proposal)
 {
     const struct ds_test *old = daemon->station.test;
+    struct ds_row row = ds_daemon_newest_row(daemon);
     struct ds_course after = {0};
 
     if (update_course(daemon) && is_edit(proposal)) {
@@ -274,7 +275,7 @@ static struct ds_guard_check *create_check(struct ds_daemon *daemon,
     }
     return ds_guard_create(&(struct ds_guard_question){
         is_edit(proposal) ? old : NULL, proposal->test ? proposal->test : old, &daemon->gate.course,
-        &after, names_added_delay(proposal->call)});
+        &after, names_added_delay(proposal->call), row.values});
 }
 
 static bool needs_check(const struct ds_daemon *daemon, const struct ds_proposal *proposal)

@@ -15,13 +15,35 @@ static bool emit_scalar(yaml_emitter_t *emitter, const char *text)
            yaml_emitter_emit(emitter, &event);
 }
 
+/* A list that has been read is one text, which may be too long to read back as one. */
+static bool emit_items(yaml_emitter_t *emitter, const char *text)
+{
+    yaml_event_t event;
+    bool emitted =
+        yaml_sequence_start_event_initialize(&event, NULL, NULL, 1, YAML_FLOW_SEQUENCE_STYLE) &&
+        yaml_emitter_emit(emitter, &event);
+
+    while (emitted && *text) {
+        char item[DS_TEXT_SIZE];
+        size_t length = strcspn(text, ",");
+
+        ds_text_copy_part(item, sizeof item, text, length);
+        emitted = emit_scalar(emitter, item);
+        text += length + (text[length] == ',');
+    }
+    return emitted && yaml_sequence_end_event_initialize(&event) &&
+           yaml_emitter_emit(emitter, &event);
+}
+
 static bool emit_node(yaml_emitter_t *emitter, const struct ds_node *node)
 {
     bool is_map = node->kind == DS_NODE_MAP;
     yaml_event_t event;
 
     if (node->kind == DS_NODE_SCALAR)
-        return emit_scalar(emitter, node->text);
+        return strlen(node->text) >= DS_TEXT_SIZE && strchr(node->text, ',')
+                   ? emit_items(emitter, node->text)
+                   : emit_scalar(emitter, node->text);
 
     if (is_map)
         yaml_mapping_start_event_initialize(&event, NULL, NULL, 1, YAML_BLOCK_MAPPING_STYLE);

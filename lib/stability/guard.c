@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "setup/changes.h"
+#include "setup/present.h"
 #include "stability/guard_scope.h"
 #include "stability/survey.h"
 
@@ -382,6 +383,25 @@ void ds_guard_run(struct ds_guard_check *check)
     ds_system_destroy(system);
 }
 
+/* With an adaptive compensator at the weights that it has reached. */
+static struct ds_test *copy_present(const struct ds_guard_question *question,
+                                    const struct ds_test *test, struct ds_error *error)
+{
+    if (!question->row || !question->from || !ds_test_adapts(test))
+        return ds_guard_copy(test, error);
+
+    struct ds_problems problems = {0};
+    struct ds_test *present = ds_test_present(test, question->from, question->row, &problems);
+    struct ds_test *copy = present ? ds_guard_copy(present, error) : NULL;
+
+    if (!present)
+        ds_error_set(error, "%s",
+                     problems.count ? ds_problem_text(&problems.items[0]).text : "out of memory");
+    ds_problems_clear(&problems);
+    ds_test_destroy(present);
+    return copy;
+}
+
 struct ds_guard_check *ds_guard_create(const struct ds_guard_question *question)
 {
     struct ds_guard_check *check = calloc(1, sizeof *check);
@@ -389,8 +409,8 @@ struct ds_guard_check *ds_guard_create(const struct ds_guard_question *question)
     if (!check)
         return NULL;
 
-    check->from = question->from ? ds_guard_copy(question->from, &check->error) : NULL;
-    check->subject.test = check->to = ds_guard_copy(question->to, &check->error);
+    check->from = question->from ? copy_present(question, question->from, &check->error) : NULL;
+    check->subject.test = check->to = copy_present(question, question->to, &check->error);
     check->before = *question->before;
     check->after = *question->after;
     check->names_added_delay = question->names_added_delay;

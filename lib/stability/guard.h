@@ -41,6 +41,7 @@ struct ds_guard_question {
     const struct ds_test *to;
     const struct ds_course *before, *after; /* the ramps without and with the change */
     bool names_added_delay;                 /* rather than total_delay */
+    const double *row; /* the newest of `from`, for its adaptive weights; or NULL */
 };
 
 struct ds_guard_check;

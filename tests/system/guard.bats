@@ -205,6 +205,51 @@ YAML
     refused 'cannot tell' start
 }
 
+# A mass of 1 kg on 100 N/m and 2 N s/m, whose position is fed back after 50 ms. The first zero of
+# 100 - w^2 + 2 i w - kappa exp(-0.05 i w) is at kappa = -42.349.
+@test "a measured response stands for a missing model, within its band" {
+    "$PYTHON" >measured.yaml <<'PY'
+import numpy as np
+hertz = np.geomspace(0.5, 20, 300)
+h = 1 / (100 - (2 * np.pi * hertz)**2 + 4j * np.pi * hertz)
+print(f"""inputs: {{x: m}}
+feedback: {{sensor1: inputs.x, unit: N, delay: 50 ms}}
+outputs: {{force: {{unit: N, source: feedback.out, limit: 1 N, safe: {{value: 0 N}}}}}}
+rig:
+  sensors: {{x: {{noise: 0}}}}
+  responses:
+    x: {{output: force, input: x, frequencies: {hertz.round(6).tolist()},
+        real: {h.real.round(8).tolist()}, imaginary: {h.imag.round(8).tolist()}}}""")
+PY
+    start_daemon measured.yaml
+    dsctl set --json kappa1 -10 | holds '.guard.verdict == "stable"
+        and (.guard.message | test("^stable; .*measured from 0.5 to 20 Hz, if the rig is stable"))'
+    dsctl set --json kappa1 -60 | holds '.guard | .verdict == "unstable"
+        and (.boundaries[0].value | near(-42.349; 0.05)) and (.message | test("0.5 to 20 Hz"))'
+    dsctl stability --json | holds '.stable == false and .measured.to == 20'
+    dsctl set --json kappa1 90 | holds '.guard | .verdict == "unknown"
+        and (.message | test("^cannot tell.*ends at 0.5 Hz"))'
+}
+
+@test "an adaptive compensator is judged at the weights that it has reached" {
+    local link=transfer.links.pivot.compensator weights
+
+    start_daemon "$CONF/pendulum-lab.yaml" "${QUICK[@]}" --set "$link.type=adaptive" \
+        --set "$link.a0=1" --set "$link.a1=0" --set "$link.a2=0" \
+        --set excitation.chirp.from=5Hz --set excitation.chirp.amplitude=0.5N
+    dsctl start
+    script <<'PY'
+while daemon.call("get", name="transfer.pivot.a1")["value"] < 0.012:
+    daemon.call("wait", tick=daemon.call("status")["tick"] + 100)
+PY
+    # Without a lead the first switch is at 77 ms of added delay.
+    weights=$(dsctl stability --json --over added_delay --range 0:120ms)
+    holds '.crossings[0].value > 0.085' <<<"$weights"
+    dsctl stability --json --over added_delay --range 0:120ms --set "$link.a1=0" \
+        --set "$link.a2=0" | holds '.crossings[0].value < 0.085'
+    dsctl set --json --dry-run added_delay 120ms | holds '.guard.boundaries[0].value > 0.085'
+}
+
 @test "a ramp of the delay meets the boundaries that a sweep finds" {
     start_daemon "$CONF/link-control.yaml" "${QUICK[@]}"
     dsctl start
