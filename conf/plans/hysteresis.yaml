@@ -8,11 +8,11 @@ steps:
   - set: {tau: 0.15, kappa_nl2: 3}
   - sweep:
       over: kappa2
-      from: -3.32
-      to: -4.12
-      points: 21
+      from: -3.325
+      to: -4.125
+      points: 17
       signal: model.y
-      kick: 1 N          # small, so that it only shows whether rest is stable
+      kick: 2 N          # small, so that it only shows whether rest is stable
       window: 4 s
       tolerance: 0.005
       floor: 0.04 mm

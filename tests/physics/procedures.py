@@ -158,9 +158,9 @@ def test_the_shipped_plan_jumps_at_the_crossing_and_the_fold():
     folder = Folder((CONF / "arm-hybrid.yaml").read_text())
     sweep = folder.run((CONF / "plans/hysteresis.yaml").read_text())["sweeps"][0]
     branch = dsctl("branch", "arm-hybrid.yaml", {"tau": 0.15, "kappa_nl2": 3}, "--over", "kappa2",
-                   "--start", -4, "--range", "-4.2:-3", "--at", -3.72)
+                   "--start", -4, "--range", "-4.2:-3", "--at", -3.725)
     up, drop = sweep["jumps"]
-    there = [point["amplitude"] for point in sweep["points"] if point["value"] == -3.72]
+    there = [point["amplitude"] for point in sweep["points"] if point["value"] == -3.725]
 
     assert up["rises"] and up["to"] < branch["hopf"]["value"] < up["from"]
     assert not drop["rises"] and drop["from"] < branch["folds"][0]["value"] < drop["to"]
