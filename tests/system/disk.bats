@@ -68,7 +68,8 @@ await() {
 }
 
 @test "a full disk ends the run where it says, and the test goes on unless asked otherwise" {
-    start_on_poor_disk
+    preload disk
+    start_hybrid
     first=$(dsctl log start --name full --json | jq .tick)
     dsctl start
     await '.log.rows > 0'

@@ -83,6 +83,7 @@ assert runs[-1]["state"] == "damaged" and runs[-1].keys() == runs[0].keys()
 PY
 }
 
+# bats test_tags=races
 @test "each user has a folder, which takes their automatic runs and their faults" {
     me=$(id -un)
     dsctl simulate "$CONF/arm.yaml" --duration 10ms --out runs/older

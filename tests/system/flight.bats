@@ -94,6 +94,7 @@ assert (np.diff(s["tick"]) == 10).all() and "fault" in [e["event"] for e in even
 PY
 }
 
+# bats test_tags=races
 @test "faults in quick succession each have their window, and resets do not end it" {
     start_hybrid
     converse <<'PY'
@@ -117,6 +118,7 @@ for tick in ticks:
 PY
 }
 
+# bats test_tags=races
 @test "a load or a shutdown straight after a fault closes its run whole" {
     start_hybrid --set log.after_fault=60s
     dsctl wait --tick 700

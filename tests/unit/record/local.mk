@@ -1,7 +1,9 @@
 RECORD_TESTS = \
 	tests/unit/record/figure_test \
+	tests/unit/record/history_test \
 	tests/unit/record/reader_test \
 	tests/unit/record/recorder_test \
+	tests/unit/record/replay_test \
 	tests/unit/record/sampler_test \
 	tests/unit/record/writer_test
 RECORD_SCRATCH = tests/unit/record/scratch.c tests/unit/record/scratch.h
@@ -13,12 +15,18 @@ EXTRA_DIST += tests/samples
 tests_unit_record_figure_test_SOURCES = tests/unit/record/figure_test.c $(RECORD_SCRATCH)
 tests_unit_record_figure_test_LDADD = ctl/libdsctl.a $(UNIT_LIBS)
 
+tests_unit_record_history_test_SOURCES = tests/unit/record/history_test.c daemon/record/history.c
+tests_unit_record_history_test_LDADD = $(UNIT_LIBS)
+
 tests_unit_record_reader_test_SOURCES = tests/unit/record/reader_test.c $(RECORD_SCRATCH)
 tests_unit_record_reader_test_LDADD = $(UNIT_LIBS)
 
 tests_unit_record_recorder_test_SOURCES = tests/unit/record/recorder_test.c $(RECORD_SCRATCH) \
 	daemon/record/stall.c daemon/record/recorder.c daemon/thread.c
 tests_unit_record_recorder_test_LDADD = $(UNIT_LIBS)
+
+tests_unit_record_replay_test_SOURCES = tests/unit/record/replay_test.c $(RECORD_SCRATCH)
+tests_unit_record_replay_test_LDADD = $(UNIT_LIBS)
 
 tests_unit_record_sampler_test_LDADD = $(UNIT_LIBS)
 
