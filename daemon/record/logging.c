@@ -15,6 +15,7 @@
 #define WATCH_USEC 50000
 #define SNAPSHOT_COST 0.3e-9 /* s a byte, with a margin */
 #define SNAPSHOT_TICKS 2.0   /* that it may take */
+#define MAX_SNAPSHOTS 4      /* on their way at once; a flood of orders gets no more */
 #define LEAST_PATIENCE 1.0   /* s */
 
 struct choice {
@@ -184,10 +185,20 @@ static bool has_time_for_snapshot(const struct ds_daemon *daemon)
            ticks < fmin(SNAPSHOT_TICKS, (test->loop.max_late + 1) / 2.0);
 }
 
+static size_t count_snapshots(const struct ds_daemon *daemon)
+{
+    size_t count = 0;
+
+    for (const struct ds_errand *errand = daemon->errands; errand; errand = errand->next)
+        count += errand->order.snapshot != NULL;
+    return count;
+}
+
 /* NULL for a run that cannot be replayed, and when out of memory. */
 static void *room_for_snapshot(const struct ds_daemon *daemon, int decimation)
 {
-    return decimation == 1 && has_time_for_snapshot(daemon)
+    return decimation == 1 && has_time_for_snapshot(daemon) &&
+                   count_snapshots(daemon) < MAX_SNAPSHOTS
                ? calloc(1, ds_snapshot_size(&daemon->station.test->plan))
                : NULL;
 }

@@ -8,6 +8,8 @@
 #include "record/npy.h"
 #include "rpc/json.h"
 
+#define MAX_RUNS 16 /* that a slow disk may keep waiting */
+
 struct ds_logged_run *ds_track_active(const struct ds_track *track)
 {
     return track->runs && !track->runs->ending ? track->runs : NULL;
@@ -166,13 +168,24 @@ bool ds_track_close(struct ds_track *track)
     return true;
 }
 
+static bool check_keeps_up(const struct ds_track *track, struct ds_error *error)
+{
+    size_t count = 0;
+
+    if (ds_track_is_hung(track)) {
+        ds_health_describe_hang(track->daemon, error);
+        return false;
+    }
+    for (const struct ds_logged_run *run = track->runs; run; run = run->next)
+        count++;
+    return count < MAX_RUNS || DS_FAIL(error, "%zu runs are still waiting for the disk", count);
+}
+
 static struct ds_logged_run *create_run(struct ds_track *track, const struct ds_recorder_task *task,
                                         struct ds_error *error)
 {
-    if (ds_track_is_hung(track)) {
-        ds_health_describe_hang(track->daemon, error);
+    if (!check_keeps_up(track, error))
         return NULL;
-    }
 
     struct ds_logged_run *run = task->about ? malloc(sizeof *run) : NULL;
 
