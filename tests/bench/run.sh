@@ -28,4 +28,5 @@ rows "$build/tests/bench/tick" "$conf/arm.yaml"
 rows "$build/tests/bench/link" "$conf/link.yaml"
 rows "$python" "$here/simulate.py" "$conf"/arm{,-control,-hybrid}.yaml
 rows "$python" "$here/guard.py" "$conf"
+rows "$python" "$here/analysis.py" "$conf"
 rows "$python" "$here/wakeup.py" "$conf/arm-hybrid.yaml"
