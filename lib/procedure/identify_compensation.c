@@ -9,6 +9,7 @@
 
 #define GAIN_MARGIN 1.1   /* the loop must also bear this much more of the specimen's force */
 #define LEAST_BENEFIT 0.9 /* the error that is left, of that without compensation */
+#define NOTED_STATIC_ERROR 0.05
 #define MOST_ORDER 3
 
 static const int point_counts[] = {4, 6, 8, 12, 16, 24, 32, 48, DS_MAX_POINTS};
@@ -261,6 +262,9 @@ static void choose(struct tuning *tuning, const struct ds_lag *lag,
                                  "feed-forward the loop %s",
                                  *doubt.message ? "cannot be shown to be stable"
                                                 : "would be unstable, or nearly so");
+            if (fabs(fits[i].a0 * lag->gain - 1) > NOTED_STATIC_ERROR)
+                DS_IDENTIFY_WARN(findings, "it is exact only in its band: the rig makes %.0f %% of a much slower motion",
+                                 100 * fits[i].a0 * lag->gain);
             return;
         }
         if (verdict != DS_GUARD_UNSTABLE && !*doubt.message)

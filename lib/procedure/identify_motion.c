@@ -8,7 +8,7 @@
 #include "model/modes.h"
 #include "setup/describe.h"
 
-#define WIDTH 0.25      /* of the bell about a mode, in the logarithm of frequency */
+#define WIDTH 0.12      /* of the bell about a mode, in the logarithm of frequency */
 #define REACH 2.5       /* widths */
 #define NEGLIGIBLE 0.01 /* of the greatest mode's part */
 #define BAND_EDGE 0.1   /* of the greatest weight */
