@@ -273,6 +273,6 @@ bool ds_lag_fit(const struct ds_lag_sample *samples, size_t count, double period
     return DS_FAIL(error,
                    "the fit is bad: neither a delay nor a delay with a second-order lag comes "
                    "within %g %% of the response, even at its lowest frequencies; the actuator "
- "may drift, or be far from linear",
+                   "may drift, or be far from linear",
                    100 * TOLERATED);
 }

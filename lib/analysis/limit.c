@@ -9,11 +9,12 @@
 
 #include "base/linalg.h"
 
-#define MOST_TERMS 4
+#define MOST_TERMS 5
 #define SIZE (2 * MOST_TERMS)
 #define RIDGE 1e-12
-#define CAUTION 2 /* since the regressors are noisy too, and the best of several orders is taken   \
-                   */
+#define CAUTION                                                                                    \
+    2 /* since the regressors are noisy too, and the best of several orders is taken               \
+       */
 
 struct regression {
     size_t terms, rows;
@@ -103,15 +104,22 @@ static struct ds_limit find_with(const double complex *items, size_t count, size
                              CAUTION * sqrt(variance * leverage(&regression, value)) / cabs(decay)};
 }
 
+/*
+ * A term that is left out biases the forecast, and hardly shows in the residuals. So each is
+ * checked against that with one more.
+ */
 struct ds_limit ds_limit_find(const double complex *items, size_t count)
 {
     struct ds_limit best = {0, INFINITY};
+    struct ds_limit simpler = best;
 
-    for (size_t terms = 1; terms <= MOST_TERMS && 3 * terms + 4 <= count; terms++) {
-        struct ds_limit limit = find_with(items, count, terms);
+    for (size_t terms = 1; terms <= MOST_TERMS && 3 * terms + 2 <= count; terms++) {
+        struct ds_limit richer = find_with(items, count, terms);
 
-        if (limit.uncertainty < best.uncertainty)
-            best = limit;
+        simpler.uncertainty = fmax(simpler.uncertainty, cabs(simpler.value - richer.value));
+        if (simpler.uncertainty < best.uncertainty)
+            best = simpler;
+        simpler = richer;
     }
     return best;
 }

@@ -8,6 +8,8 @@
 
 #define OVERLAP_CORRELATION (1.0 / 6) /* of white noise in neighbouring blocks */
 #define MOST_CORRELATION 0.99
+#define IMAGE                                                                                      \
+    0.01 /* of a ringing, which a block folds to almost a constant: no forecast sees that */
 #define STEADY 1e-6 /* of an amplitude */
 
 enum {
@@ -169,6 +171,8 @@ static struct ds_limit limit_of(const struct ds_lockin *lockin, size_t channel, 
 
     struct ds_limit limit = ds_limit_find(items, blocks);
     double spread = 0;
+
+    limit.uncertainty = fmax(limit.uncertainty, IMAGE * cabs(limit.value - mean));
 
     /* A reference that no loop moves has nothing to forecast. */
     for (size_t i = 0; i < blocks; i++)

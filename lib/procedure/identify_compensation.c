@@ -263,8 +263,10 @@ static void choose(struct tuning *tuning, const struct ds_lag *lag,
                                  *doubt.message ? "cannot be shown to be stable"
                                                 : "would be unstable, or nearly so");
             if (fabs(fits[i].a0 * lag->gain - 1) > NOTED_STATIC_ERROR)
-                DS_IDENTIFY_WARN(findings, "it is exact only in its band: the rig makes %.0f %% of a much slower motion",
-                                 100 * fits[i].a0 * lag->gain);
+                DS_IDENTIFY_WARN(
+                    findings,
+                    "it is exact only in its band: the rig makes %.0f %% of a much slower motion",
+                    100 * fits[i].a0 * lag->gain);
             return;
         }
         if (verdict != DS_GUARD_UNSTABLE && !*doubt.message)

@@ -244,24 +244,38 @@ static struct ds_lockin_ratio surer(struct ds_lockin_ratio a, struct ds_lockin_r
     return b.uncertainty < a.uncertainty ? b : a;
 }
 
-/* From those of the latest blocks that give the least uncertainty: the first hold the transient. */
-static struct ds_lockin_ratio estimate(const struct ds_dwell *dwell, size_t channel,
-                                       size_t reference)
+typedef struct ds_lockin_ratio estimator(const struct ds_lockin *lockin, size_t channel,
+                                         size_t reference, size_t blocks, double noise);
+
+/* From as many of the latest blocks, down to a part of them, as give the least uncertainty. */
+static struct ds_lockin_ratio surest(const struct ds_dwell *dwell, estimator *method,
+                                     size_t channel, size_t reference, double part)
 {
     const struct ds_lockin *lockin = &dwell->lockin;
     double noise = ds_floor_noise(&dwell->floors[channel]);
-    bool may_ring = dwell->design->channels[channel].tabulated;
-    size_t blocks = lockin->blocks;
+    double fewest = fmax(LEAST_BLOCKS, part * (double)lockin->blocks);
     struct ds_lockin_ratio best =
-        ds_lockin_ratio(lockin, CHANNELS + channel, reference, blocks, noise);
+        method(lockin, CHANNELS + channel, reference, lockin->blocks, noise);
 
-    for (; blocks >= LEAST_BLOCKS && 5 * blocks > lockin->blocks; blocks = blocks * 4 / 5) {
-        best = surer(best, ds_lockin_ratio(lockin, CHANNELS + channel, reference, blocks, noise));
-        if (may_ring && 2 * blocks > lockin->blocks)
-            best = surer(best,
-                         ds_lockin_forecast(lockin, CHANNELS + channel, reference, blocks, noise));
-    }
+    for (size_t blocks = lockin->blocks * 4 / 5; (double)blocks >= fewest; blocks = blocks * 4 / 5)
+        best = surer(best, method(lockin, CHANNELS + channel, reference, blocks, noise));
     return best;
+}
+
+/* The end of a slow transient hides in the noise of a few blocks, but the forecast shows it. */
+static struct ds_lockin_ratio estimate(const struct ds_dwell *dwell, size_t channel,
+                                       size_t reference)
+{
+    struct ds_lockin_ratio mean = surest(dwell, ds_lockin_ratio, channel, reference, 0.2);
+
+    if (!dwell->design->channels[channel].tabulated)
+        return mean;
+
+    struct ds_lockin_ratio forecast = surest(dwell, ds_lockin_forecast, channel, reference, 0.5);
+
+    mean.uncertainty =
+        fmax(mean.uncertainty, cabs(mean.value - forecast.value) - forecast.uncertainty / 2);
+    return surer(mean, forecast);
 }
 
 /* The size against which a channel's errors count. */

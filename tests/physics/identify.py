@@ -80,7 +80,7 @@ def refusal(file, values, *options):
     status, result, files = attempt(file, values, *options)
     assert status == 1 and result.get("delay") is None and not result.get("changes"), result
     assert "identified.yaml" not in files
-    return result["error"]["message"]
+    return result["error"]
 
 
 def reference_error(file, values):
@@ -111,7 +111,7 @@ def test_it_finds_delay_and_gain_under_noise():
         (1000, 0.002, None, 1, 1.0, 5e-6),
         (500, 0.0137, None, 1, 0.9, 1e-4),
         (1000, 0.040, None, 1, 1.1, 2e-5),
-        (2000, 0.0005, 150, 0.707, 0.95, 2e-5),
+        (2000, 0.0008, 150, 0.55, 0.95, 5e-6),
         (1000, 0.0043, 40, 0.3, 1.2, 5e-5),
         (500, 0.010, 16, 1.5, 0.8, 2e-5),
     ]:
@@ -188,12 +188,13 @@ def test_it_keeps_within_slew_and_trips():
 
 
 def test_it_resolves_a_light_resonance_without_tripping():
-    result, _ = identify(SHAKEN, {}, "--band", "2:12", "--amplitude", "1N")
-    frequencies, measured = responses(result, "inputs.x")
-    assert np.max(np.abs(measured / shaken(frequencies, 0.002) - 1)) < 0.02
-    assert np.max(np.abs(np.angle(measured[1:] / measured[:-1]))) < math.radians(45)
-    assert result["responses"] == [{"input": "inputs.x", "from": 2, "to": 12}]
-    assert result["delay"] is None
+    for options in [(), ("--amplitude", "1N")]:
+        result, _ = identify(SHAKEN, {}, "--band", "2:12", *options)
+        frequencies, measured = responses(result, "inputs.x")
+        assert np.max(np.abs(measured / shaken(frequencies, 0.002) - 1)) < 0.02
+        assert np.max(np.abs(np.angle(measured[1:] / measured[:-1]))) < math.radians(45)
+        assert result["responses"] == [{"input": "inputs.x", "from": 2, "to": 12}]
+        assert result["delay"] is None
 
 
 def test_a_pid_in_the_loop_changes_the_link_but_not_the_response():

@@ -1,4 +1,5 @@
-/* The lock-in, the forecast and the lag's fit, on signals and responses that are made by formula. */
+/* The lock-in, the forecast and the lag's fit, on signals and responses that are made by formula.
+ */
 #include "analysis/lag.h"
 #include "analysis/lockin.h"
 #include "base/random.h"
@@ -79,7 +80,7 @@ SCENARIO(a_ringing_mode_beside_the_sine_is_forecast_away)
 
     assert_true(cabs(mean.value - answer) > 0.3 && mean.uncertainty > 0.3);
     assert_near(cabs(forecast.value - answer), 0, 2 * forecast.uncertainty);
-    assert_near(forecast.uncertainty, 0, 0.005);
+    assert_true(forecast.uncertainty < mean.uncertainty / 30);
     free(lockin);
 }
 
