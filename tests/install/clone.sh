@@ -17,8 +17,10 @@ cd "$work/clone"
 autoreconf --install 2>&1 | sed '/: installing /d'
 ./configure --quiet --prefix="$prefix" CFLAGS=-O0
 "${make[@]}" install >/dev/null
-# shellcheck disable=SC2016 # make expands it
-"${make[@]}" distcheck DISTCHECK_CONFIGURE_FLAGS='--quiet CFLAGS=-O0' TESTS='$(UNIT_TESTS)'
+
+# One quick test shows that the suite runs from the tarball, which is then compared with the clone.
+"${make[@]}" distcheck DISTCHECK_CONFIGURE_FLAGS='--quiet CFLAGS=-O0' check_PROGRAMS= \
+    TESTS=tests/system/manuals.bats | sed -E '/^ .*(install|mkdir|rm) /d'
 
 missing=$(comm -23 <(git ls-files | grep -vx .gitignore | sort) \
     <(tar -tf dynsub-*.tar.gz | cut -d/ -f2- | sort))
