@@ -9,7 +9,8 @@ trap 'rm -rf --one-file-system "$work"' EXIT
 chmod 755 "$work"
 root=$work/root
 
-packages=(systemd udev kmod procps jq "${@:2}")
+# jq 1.6 takes a second to start under the emulator, and gojq a small part of that.
+packages=(systemd udev kmod procps gojq "${@:2}")
 
 unpack_kernel() {
     local package
@@ -60,6 +61,7 @@ make_root() {
         --dpkgopt='path-exclude=/usr/share/'{doc,locale,man}'/*' "$codename" "$root" "${sources[@]}"
 
     rm -f "$root/etc/resolv.conf" "$root/etc/dpkg/dpkg.cfg.d/99mmdebstrap"
+    ln -s /usr/bin/gojq "$root/usr/local/bin/jq"
     echo guest >"$root/etc/hostname"
     tr -d - </proc/sys/kernel/random/uuid >"$root/etc/machine-id"
     touch "$root"/{etc,var}/.updated

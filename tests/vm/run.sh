@@ -69,7 +69,7 @@ boot() {
 check_recording() {
     local name="the recording shows each response in NumPy"
 
-    if "$(make -s --no-print-directory -C "$build" print-python)" - "$share/loop.npy" <<'CODE'; then
+    if "$(make -s --no-print-directory -C "$build" print-python | tail -n 1)" - "$share/loop.npy" <<'CODE'; then
 import sys
 import numpy
 
