@@ -1,2 +1,9 @@
 lib_libdynsub_a_SOURCES += \
-	lib/convert/draft.c lib/convert/draft.h
+	lib/convert/csv.c \
+	lib/convert/draft.c lib/convert/draft.h \
+	lib/convert/export.c lib/convert/export.h \
+	lib/convert/hdf5.c \
+	lib/convert/job.h \
+	lib/convert/matlab.c \
+	lib/convert/matlab_values.c lib/convert/matlab_values.h \
+	lib/convert/settings.c lib/convert/settings.h
