@@ -126,12 +126,13 @@ struct ds_lag ds_lag_fit_result(const struct ds_lag_fit *fit)
     double determinant = xx * ss - xs * xs;
 
     if (n < LEAST_SAMPLES || !(xx > 0 && determinant > 1e-9 * xx * ss && ss > 1e-12 * fit->ss))
-        return (struct ds_lag){NAN, NAN};
+        return (struct ds_lag){NAN, NAN, NAN};
 
     double a = (xy * ss - sy * xs) / determinant;
     double b = (sy * xx - xy * xs) / determinant;
     double w = 2 * asin(fmin(sqrt(fit->steps / xx) / 2, 1));
     double gain = hypot(a, b * sin(w));
 
-    return (struct ds_lag){gain > 0 ? (double)fit->shift + atan2(-b * sin(w), a) / w : NAN, gain};
+    return (struct ds_lag){gain > 0 ? (double)fit->shift + atan2(-b * sin(w), a) / w : NAN, gain,
+                           2 * M_PI / w};
 }

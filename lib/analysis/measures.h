@@ -57,6 +57,7 @@ void ds_lag_fit_gap(struct ds_lag_fit *fit);
 struct ds_lag {
     double samples; /* negative for a lead */
     double gain;
+    double period; /* of the target's main motion, in samples */
 };
 
 struct ds_lag ds_lag_fit_result(const struct ds_lag_fit *fit);
