@@ -6,6 +6,8 @@
 #include "ctl/output.h"
 #include "ctl/plot/run_plot.h"
 #include "ctl/plot/stamp.h"
+#include "ctl/report/listing.h"
+#include "ctl/report/playback.h"
 #include "rpc/json.h"
 
 static json_t *describe(const struct ds_run_plot_result *plot)
@@ -22,9 +24,14 @@ static json_t *describe(const struct ds_run_plot_result *plot)
 
 static json_t *run(struct ds_call *call)
 {
+    struct ds_path folder;
+
+    if (!ds_run_locate(call, ds_call_text(call, &ds_operand_run), &folder))
+        return NULL;
+
     char *signals = ds_call_joined(call, &ds_option_signals, ",");
     struct ds_run_plot_request request = {
-        .run = ds_call_text(call, &ds_operand_run),
+        .run = folder.text,
         .out = ds_call_text(call, &ds_option_out_file),
         .signals = *signals ? signals : NULL,
         .title = ds_call_text(call, &ds_option_title),
@@ -56,13 +63,12 @@ const struct ds_command ds_command_plot = {
                    "gnuplot, and no daemon. A picture of the same name is replaced.",
     .result = "Gives path, from, to, rows, events and signals.",
     .uses = DS_USES(
-        {&ds_operand_run, "The run's folder.", true},
+        DS_RUN_USE,
         {&ds_option_out_file, .help = "The picture: .png, .svg or .pdf. Default: the run's name "
                                       "and .png, in the current folder."},
         {&ds_option_signals, .help = "The signals to draw, separated by commas; * and ? are "
                                      "wildcards. Default: the main ones."},
-        {&ds_option_from, .help = "Begin this long after the run's first row."},
-        {&ds_option_to, .help = "End this long after the run's first row."},
+        DS_WINDOW_USES,
         {&ds_option_title, .help = "The title; empty for none. Default: the run's name."},
         DS_FOOTER_USE),
     .examples = DS_TEXTS("dsctl plot runs/decay",

@@ -244,6 +244,25 @@ static void set_power_tics(struct ds_script *script, char axis, const struct ds_
     ds_script_add(script, ")\n");
 }
 
+/* Over few decades their own marks are too few: it numbers 1, 2 and 5, or every digit. */
+static void set_digit_tics(struct ds_script *script, char axis, const struct ds_scale *scale)
+{
+    bool every = axis == 'x' ? scale->max < 20 * scale->min : scale->max < 5 * scale->min;
+    const char *separator = "";
+
+    ds_script_add(script, "set %ctics (", axis);
+    for (int power = (int)floor(log10(scale->min)); power <= log10(scale->max) + 1e-9; power++) {
+        for (int digit = 1; digit <= 9; digit++) {
+            bool numbered = every || digit <= 2 || digit == 5;
+
+            ds_script_add(script, "%s%s%de%d %d", separator, numbered ? "" : "'' ", digit, power,
+                          !numbered);
+            separator = ", ";
+        }
+    }
+    ds_script_add(script, ")\n");
+}
+
 static void set_axis(struct ds_script *script, char axis, const struct ds_scale *scale,
                      bool numbered)
 {
@@ -254,6 +273,8 @@ static void set_axis(struct ds_script *script, char axis, const struct ds_scale 
     if (numbered && scale->logarithmic && scale->max >= 100 * scale->min &&
         (scale->min < 1e-4 || scale->max > 1e5))
         set_power_tics(script, axis, scale);
+    else if (scale->logarithmic && scale->max < (axis == 'x' ? 1000 : 100) * scale->min)
+        set_digit_tics(script, axis, scale);
     else
         ds_script_add(script, "set %ctics %.17g\n", axis, scale->step);
     if (numbered)
@@ -326,19 +347,20 @@ static bool compose(struct canvas *canvas, const struct ds_picture_format *forma
     return true;
 }
 
-bool ds_figure_save(const struct ds_figure *figure, const char *path, struct ds_error *error)
+bool ds_figure_draw(const struct ds_figure *figure, struct ds_figure_target target,
+                    struct ds_error *error)
 {
-    const struct ds_picture_format *format = ds_picture_format_of(path, error);
+    const struct ds_picture_format *format =
+        ds_picture_format_of(target.embedded ? ".svg" : target.path, error);
     struct canvas canvas = {.figure = figure};
 
-    return format && compose(&canvas, format, true, error) &&
-           ds_script_run(&canvas.script, path, error);
+    if (!format || !compose(&canvas, format, !target.embedded, error))
+        return false;
+    return target.embedded ? ds_script_render(&canvas.script, target.embedded, error)
+                           : ds_script_run(&canvas.script, target.path, error);
 }
 
-bool ds_figure_embed(const struct ds_figure *figure, FILE *out, struct ds_error *error)
+bool ds_figure_save(const struct ds_figure *figure, const char *path, struct ds_error *error)
 {
-    struct canvas canvas = {.figure = figure};
-
-    return compose(&canvas, ds_picture_format_of(".svg", error), false, error) &&
-           ds_script_render(&canvas.script, out, error);
+    return ds_figure_draw(figure, (struct ds_figure_target){.path = path}, error);
 }

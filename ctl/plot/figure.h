@@ -94,6 +94,7 @@ struct ds_figure {
     size_t band_count;
     const struct ds_look *const *looks; /* for each panel, one a series; or NULL */
     bool tall;                          /* the first panel is a map, and gets more height */
+    bool low;                           /* every panel has little height */
     const char *source;                 /* for the stamp: the run, if it shows one; or NULL */
 };
 
@@ -103,7 +104,13 @@ bool ds_figure_check_path(const char *path, struct ds_error *error);
 /* Replaces a file of that name, but only once the new one is whole. */
 bool ds_figure_save(const struct ds_figure *figure, const char *path, struct ds_error *error);
 
-/* Writes it as SVG without a footer, for a page that tells where it came from. */
-bool ds_figure_embed(const struct ds_figure *figure, FILE *out, struct ds_error *error);
+/* A file; or else a stream, which gets SVG without a footer, for a page that has its own. */
+struct ds_figure_target {
+    const char *path;
+    FILE *embedded;
+};
+
+bool ds_figure_draw(const struct ds_figure *figure, struct ds_figure_target target,
+                    struct ds_error *error);
 
 #endif

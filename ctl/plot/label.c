@@ -106,7 +106,7 @@ struct ds_label ds_label_fit(const char *text, double font_size, double room)
 /* A prefix goes on the first symbol, and would be raised to its power with it. */
 static bool takes_prefix(const char *unit)
 {
-    static const char *const symbols[] = {"m", "N", "V", "A", "s", "rad", "Hz", "Pa"};
+    static const char *const symbols[] = {"m", "N", "V", "A", "s", "rad", "Hz", "Pa", "J"};
     size_t length = strcspn(unit, " /");
 
     for (size_t i = 0; i < DS_COUNT(symbols); i++) {

@@ -119,6 +119,8 @@ static double panel_height(const struct ds_figure *figure, size_t index)
     double height = count == 1 ? 230 : index == 0 ? 150 : count == 2 ? 110 : 95;
     size_t key_lines = index == 0 ? 3 : 0;
 
+    if (figure->low)
+        height = 95;
     for (size_t i = 0; i < figure->panels[index].series_count; i++)
         key_lines += figure->panels[index].series[i].label != NULL;
     if (figure->tall && index == 0)
@@ -141,7 +143,8 @@ void ds_layout_make(struct ds_layout *layout, const struct ds_figure *figure)
         lanes = 1;
     }
 
-    double level = layout->foot + DS_LAYOUT_EDGE + DS_LAYOUT_LINE * (double)layout->note_lines + X_AXIS_HEIGHT;
+    double level =
+        layout->foot + DS_LAYOUT_EDGE + DS_LAYOUT_LINE * (double)layout->note_lines + X_AXIS_HEIGHT;
 
     for (size_t i = figure->panel_count; i-- > 0;) {
         layout->panels[i].bottom = level;

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ctl/plot/label.h"
-
 static const char *text_of(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));
@@ -46,7 +44,7 @@ static enum ds_tone describe(struct ds_label *label, const json_t *event)
     const char *kind = text_of(event, "event");
     char *text = label->text;
 
-    if (ds_text_equal(kind, "set")) {
+    if (json_is_array(json_object_get(event, "changes"))) {
         describe_set(label, event);
         return DS_TONE_ACCENT;
     }
@@ -63,11 +61,21 @@ static enum ds_tone describe(struct ds_label *label, const json_t *event)
     if (ds_text_equal(kind, "kick")) {
         ds_text_copy(text, sizeof label->text, "kick ");
         append_value(label, json_object_get(event, "amplitude"), text_of(event, "unit"));
+    } else if (ds_text_equal(kind, "state")) {
+        ds_text_format(text, sizeof label->text, "state: %s", text_of(event, "state"));
     } else {
         ds_text_copy(text, sizeof label->text,
                      ds_text_equal(kind, "mark") ? text_of(event, "text") : kind);
     }
     return ds_text_equal(kind, "estop") ? DS_TONE_ALARM : DS_TONE_PLAIN;
+}
+
+struct ds_label ds_run_event_label(const json_t *event)
+{
+    struct ds_label label = {.text = ""};
+
+    describe(&label, event);
+    return label;
 }
 
 static bool changes_trips(const json_t *event)
@@ -115,7 +123,8 @@ static bool take(struct ds_run_events *events, const json_t *event, const struct
 
     events->trips_changed = events->trips_changed || changes_trips(event);
     if (time < view->from || time > view->to + beyond ||
-        ds_text_equal(text_of(event, "event"), "state"))
+        ds_text_equal(text_of(event, "event"), "state") ||
+        ds_text_equal(text_of(event, "event"), "begin"))
         return true;
 
     enum ds_tone tone = describe(&label, event);

@@ -2,6 +2,7 @@
 #ifndef DS_CTL_PLOT_RUN_EVENTS_H
 #define DS_CTL_PLOT_RUN_EVENTS_H
 
+#include "ctl/plot/label.h"
 #include "ctl/plot/run_view.h"
 
 /* Start with one that is all zero, and free it even after a failure. */
@@ -15,5 +16,8 @@ struct ds_run_events {
 bool ds_run_events_read(struct ds_run_events *events, struct ds_run_reader *reader,
                         const struct ds_run_view *view, struct ds_error *error);
 void ds_run_events_free(struct ds_run_events *events);
+
+/* "kick 90 N". */
+struct ds_label ds_run_event_label(const json_t *event);
 
 #endif

@@ -97,6 +97,20 @@ static void add_limits(struct drawing *drawing, size_t place)
                                content->limits.y, DS_COUNT(content->limits.x)};
 }
 
+/* The view holds every signal. */
+static void choose_main_signals(struct drawing *drawing)
+{
+    const struct ds_run_view *view = drawing->view;
+    struct ds_extent extents[DS_MAX_SIGNALS];
+
+    for (size_t i = 0; i < view->info->signal_count; i++) {
+        extents[i] = DS_EXTENT_EMPTY;
+        ds_extent_add(&extents[i], &(struct ds_axis){0}, view->envelopes[i]->y,
+                      view->envelopes[i]->count);
+    }
+    ds_run_main_signals(view->info, extents, &drawing->choice);
+}
+
 static bool read_run(struct drawing *drawing, const struct ds_run_plot_request *request,
                      struct ds_error *error)
 {
@@ -113,7 +127,7 @@ static bool read_run(struct drawing *drawing, const struct ds_run_plot_request *
     if (!drawing->view)
         return false;
     if (!request->signals)
-        ds_run_main_signals(drawing->view, &drawing->choice);
+        choose_main_signals(drawing);
     return ds_run_events_read(&drawing->events, drawing->reader, drawing->view, error);
 }
 
@@ -128,7 +142,7 @@ struct ds_run_source ds_run_source(const char *name, const struct ds_run_info *i
     return source;
 }
 
-static bool draw(struct drawing *drawing, const char *title, const char *path,
+static bool draw(struct drawing *drawing, const char *title, struct ds_figure_target target,
                  struct ds_error *error)
 {
     const struct ds_run_view *view = drawing->view;
@@ -151,7 +165,7 @@ static bool draw(struct drawing *drawing, const char *title, const char *path,
         .source = source.text,
     };
 
-    return ds_figure_save(&figure, path, error);
+    return ds_figure_draw(&figure, target, error);
 }
 
 static bool name_picture(struct drawing *drawing, const struct ds_run_plot_request *request,
@@ -191,7 +205,8 @@ bool ds_run_plot(const struct ds_run_plot_request *request, struct ds_run_plot_r
 
     bool drawn = drawing->reader && name_picture(drawing, request, result, error) &&
                  read_run(drawing, request, error) &&
-                 draw(drawing, request->title, result->path, error);
+                 draw(drawing, request->title,
+                      (struct ds_figure_target){result->path, request->embedded}, error);
 
     if (drawn)
         report(drawing, result);

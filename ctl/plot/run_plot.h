@@ -3,6 +3,7 @@
 #define DS_CTL_PLOT_RUN_PLOT_H
 
 #include <limits.h>
+#include <stdio.h>
 
 #include "base/error.h"
 #include "base/rows.h"
@@ -14,6 +15,7 @@ struct ds_run_plot_request {
     const char *signals; /* names or patterns, separated by commas; NULL for the main ones */
     const char *title;   /* NULL for the run's name; empty for none */
     double from, to;     /* seconds from the run's first row; NAN for that end of the run */
+    FILE *embedded;      /* takes the picture in place of `out`; or NULL */
 };
 
 struct ds_run_plot_result {

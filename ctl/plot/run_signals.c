@@ -63,16 +63,9 @@ struct ds_trip_limits ds_run_trip_limits(const struct ds_run_info *info, const c
     return limits;
 }
 
-static bool varies(const struct ds_envelope *envelope)
+static bool varies(struct ds_extent extent)
 {
-    double least = INFINITY;
-    double greatest = -INFINITY;
-
-    for (size_t i = 0; i < envelope->count; i++) {
-        least = fmin(least, envelope->y[i]);
-        greatest = fmax(greatest, envelope->y[i]);
-    }
-    return greatest - least > 1e-9 * fabs(greatest);
+    return extent.max - extent.min > 1e-9 * fabs(extent.max);
 }
 
 static void add_if_room(struct ds_choice *choice, const struct ds_signal *signals, size_t index)
@@ -96,36 +89,41 @@ static void add_if_room(struct ds_choice *choice, const struct ds_signal *signal
 }
 
 /* Adds those that vary, and whose names begin so. `unit` is NULL for any. */
-static void add_group(struct ds_choice *choice, const struct ds_run_view *view, const char *prefix,
-                      const char *unit)
+static void add_group(struct ds_choice *choice, const struct ds_run_info *info,
+                      const struct ds_extent *extents, const char *prefix, const char *unit)
 {
-    const struct ds_signal *signals = view->info->signals;
+    const struct ds_signal *signals = info->signals;
 
-    for (size_t i = 0; i < view->info->signal_count; i++) {
-        if (ds_text_starts(signals[i].name, prefix) && varies(view->envelopes[i]) &&
+    for (size_t i = 0; i < info->signal_count; i++) {
+        if (ds_text_starts(signals[i].name, prefix) && varies(extents[i]) &&
             (!unit || ds_text_equal(signals[i].unit.text, unit)))
             add_if_room(choice, signals, i);
     }
 }
 
-void ds_run_main_signals(const struct ds_run_view *view, struct ds_choice *choice)
+void ds_run_main_signals(const struct ds_run_info *info, const struct ds_extent *extents,
+                         struct ds_choice *choice)
 {
-    const struct ds_run_info *info = view->info;
-
     choice->count = 0;
-    add_group(choice, view, "model.", "m");
-    add_group(choice, view, "model.", "rad");
+    add_group(choice, info, extents, "model.", "m");
+    add_group(choice, info, extents, "model.", "rad");
     if (choice->count == 0)
-        add_group(choice, view, "model.x", NULL);
+        add_group(choice, info, extents, "model.x", NULL);
     if (choice->count == 0)
-        add_group(choice, view, "inputs.", NULL);
+        add_group(choice, info, extents, "inputs.", NULL);
+
+    /* After a fault the model is still, and the question is what the rig did. */
+    if (json_is_object(json_object_get(info->metadata, "flight"))) {
+        add_group(choice, info, extents, "outputs.", NULL);
+        add_group(choice, info, extents, "inputs.", NULL);
+    }
 
     bool has_response = choice->count > 0;
 
-    add_group(choice, view, "excitation.", NULL);
-    add_group(choice, view, "feedback.out", NULL);
+    add_group(choice, info, extents, "excitation.", NULL);
+    add_group(choice, info, extents, "feedback.out", NULL);
     if (!has_response || info->signal_count <= MAX_OF_A_UNIT)
-        add_group(choice, view, "", NULL);
+        add_group(choice, info, extents, "", NULL);
 
     bool all_still = choice->count == 0;
 

@@ -2,10 +2,13 @@
 #ifndef DS_CTL_PLOT_RUN_SIGNALS_H
 #define DS_CTL_PLOT_RUN_SIGNALS_H
 
-#include "ctl/plot/run_view.h"
+#include "ctl/plot/scale.h"
+#include "record/choice.h"
+#include "record/reader.h"
 
-/* A few signals that tell what happened: motion first, then loads. The view must hold them all. */
-void ds_run_main_signals(const struct ds_run_view *view, struct ds_choice *choice);
+/* A few signals that tell what happened: motion first, then loads. Takes the extent of each. */
+void ds_run_main_signals(const struct ds_run_info *info, const struct ds_extent *extents,
+                         struct ds_choice *choice);
 
 /* The tightest limits of that signal's trips as the run began; infinite where there is none. */
 struct ds_trip_limits {

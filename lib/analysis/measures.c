@@ -56,33 +56,33 @@ double ds_mismatch_peak(const struct ds_mismatch *mismatch)
     return ratio(ds_tally_peak(&mismatch->error), ds_tally_peak(&mismatch->reference));
 }
 
-bool ds_lag_fit_begin(struct ds_lag_fit *fit, long shift)
+bool ds_shift_fit_begin(struct ds_shift_fit *fit, long shift)
 {
-    *fit = (struct ds_lag_fit){.shift = shift, .size = (size_t)labs(shift) + 3};
+    *fit = (struct ds_shift_fit){.shift = shift, .size = (size_t)labs(shift) + 3};
     fit->past = calloc(2 * fit->size, sizeof *fit->past);
     return fit->past;
 }
 
-void ds_lag_fit_free(struct ds_lag_fit *fit)
+void ds_shift_fit_free(struct ds_shift_fit *fit)
 {
     free(fit->past);
     fit->past = NULL;
 }
 
-void ds_lag_fit_gap(struct ds_lag_fit *fit)
+void ds_shift_fit_gap(struct ds_shift_fit *fit)
 {
     fit->run = 0;
 }
 
-static double aged(const struct ds_lag_fit *fit, size_t ring, size_t age)
+static double aged(const struct ds_shift_fit *fit, size_t ring, size_t age)
 {
     return fit->past[ring * fit->size + (fit->run - 1 - age) % fit->size] - fit->origin;
 }
 
-void ds_lag_fit_add(struct ds_lag_fit *fit, double target, double response)
+void ds_shift_fit_add(struct ds_shift_fit *fit, double target, double response)
 {
     if (!isfinite(target + response)) {
-        ds_lag_fit_gap(fit);
+        ds_shift_fit_gap(fit);
         return;
     }
 
@@ -115,7 +115,7 @@ void ds_lag_fit_add(struct ds_lag_fit *fit, double target, double response)
  * For a sine that turns by w a sample, y = a x + b s has a = g cos(w lag) and
  * b sin(w) = -g sin(w lag), and the mean square of its steps is 4 sin(w / 2)^2 times its variance.
  */
-struct ds_lag ds_lag_fit_result(const struct ds_lag_fit *fit)
+struct ds_shift ds_shift_fit_result(const struct ds_shift_fit *fit)
 {
     double n = fmax(fit->count, 1);
     double xx = fit->xx - fit->x * fit->x / n;
@@ -126,13 +126,13 @@ struct ds_lag ds_lag_fit_result(const struct ds_lag_fit *fit)
     double determinant = xx * ss - xs * xs;
 
     if (n < LEAST_SAMPLES || !(xx > 0 && determinant > 1e-9 * xx * ss && ss > 1e-12 * fit->ss))
-        return (struct ds_lag){NAN, NAN, NAN};
+        return (struct ds_shift){NAN, NAN, NAN};
 
     double a = (xy * ss - sy * xs) / determinant;
     double b = (sy * xx - xy * xs) / determinant;
     double w = 2 * asin(fmin(sqrt(fit->steps / xx) / 2, 1));
     double gain = hypot(a, b * sin(w));
 
-    return (struct ds_lag){gain > 0 ? (double)fit->shift + atan2(-b * sin(w), a) / w : NAN, gain,
-                           2 * M_PI / w};
+    return (struct ds_shift){gain > 0 ? (double)fit->shift + atan2(-b * sin(w), a) / w : NAN, gain,
+                             2 * M_PI / w};
 }

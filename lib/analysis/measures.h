@@ -36,7 +36,7 @@ double ds_mismatch_peak(const struct ds_mismatch *mismatch);
  * it. It is exact for a sine, and for any signal once the shift is within a sample of the lag; so
  * fit again with the shift that a fit gives. Of lags a period apart it finds the nearest.
  */
-struct ds_lag_fit {
+struct ds_shift_fit {
     long shift;
     size_t size;   /* of the rings */
     double *past;  /* the target's ring, and then the response's */
@@ -46,20 +46,20 @@ struct ds_lag_fit {
 };
 
 /* False when out of memory. */
-bool ds_lag_fit_begin(struct ds_lag_fit *fit, long shift);
-void ds_lag_fit_free(struct ds_lag_fit *fit);
+bool ds_shift_fit_begin(struct ds_shift_fit *fit, long shift);
+void ds_shift_fit_free(struct ds_shift_fit *fit);
 
-void ds_lag_fit_add(struct ds_lag_fit *fit, double target, double response);
+void ds_shift_fit_add(struct ds_shift_fit *fit, double target, double response);
 
 /* The next sample does not follow the last. */
-void ds_lag_fit_gap(struct ds_lag_fit *fit);
+void ds_shift_fit_gap(struct ds_shift_fit *fit);
 
-struct ds_lag {
+struct ds_shift {
     double samples; /* negative for a lead */
     double gain;
     double period; /* of the target's main motion, in samples */
 };
 
-struct ds_lag ds_lag_fit_result(const struct ds_lag_fit *fit);
+struct ds_shift ds_shift_fit_result(const struct ds_shift_fit *fit);
 
 #endif
