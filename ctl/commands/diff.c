@@ -138,8 +138,7 @@ const struct ds_command ds_command_diff = {
         "Gives a, b, identical, same_samples; versions, settings, bench and events, each with "
         "name, a, b and unit; and signals, each with name, unit, a, b and difference.",
     .uses = DS_USES(DS_RUN_USE, {&other_run, "The run to compare with it.", true}, DS_WINDOW_USES),
-    .examples = DS_TEXTS("dsctl simulate arm.yaml --duration 3s --out runs/still",
-                         "dsctl diff runs/decay runs/still"),
+    .examples = DS_TEXTS("dsctl diff runs/decay runs/rehearsal"),
     .run = run,
     .print = print,
 };

@@ -205,8 +205,8 @@ const struct ds_command ds_command_export = {
         DS_RUN_USE,
         {&ds_option_out_file, .help = "The file: .csv, .h5 or .mat; or - for CSV on standard "
                                       "output. Default: the run's name, in the current folder."},
-        {&format_option, .help = "mat is version 5, which SciPy reads too, and mat73 is version "
-                                 "7.3. Default: by the file's name, else csv."},
+        {&format_option, .help = "Of these, mat is version 5, which SciPy reads too, and mat73 is "
+                                 "version 7.3. Default: by the file's name, else csv."},
         {&ds_option_signals, .help = "The signals, separated by commas; * and ? are wildcards. "
                                      "Default: all."},
         DS_WINDOW_USES, {&events_option, .help = "Give a CSV file a last column of events."},
