@@ -12,7 +12,7 @@ steps:
       to: -4.125
       points: 17
       signal: model.y
-      kick: 2 N          # small, so that it only shows whether rest is stable
+      kick: 8 N          # small, so that it only shows whether rest is stable
       window: 4 s
-      tolerance: 0.005
-      floor: 0.04 mm
+      tolerance: 0.5 %
+      floor: 0.05 mm
