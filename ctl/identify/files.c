@@ -49,7 +49,7 @@ void ds_identified_phases(const struct ds_identified *identified, size_t channel
 
 static void print_rows(FILE *file, const struct ds_identified *identified, size_t channel)
 {
-    double phases[DS_IDENTIFY_POINTS];
+    double phases[DS_IDENTIFY_POINTS] = {0};
 
     ds_identified_phases(identified, channel, phases);
     for (size_t i = 0; i < identified->sweep.count; i++) {

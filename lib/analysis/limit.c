@@ -10,7 +10,7 @@
 #include "base/linalg.h"
 
 #define MOST_TERMS 5
-#define SIZE (2 * MOST_TERMS)
+#define SIZE ((size_t)2 * MOST_TERMS)
 #define RIDGE 1e-12
 #define CAUTION                                                                                    \
     2 /* since the regressors are noisy too, and the best of several orders is taken               \

@@ -112,7 +112,7 @@ static double uncompensated(const struct tuning *tuning)
 static struct ds_identify_compensation fit(const struct tuning *tuning, const struct ds_lag *lag)
 {
     struct ds_fit_problem problem = {tuning->candidate.weights,
-                                     2 * DS_WEIGHTING_POINTS,
+                                     (size_t)2 * DS_WEIGHTING_POINTS,
                                      .min = {0.1, 0, -INFINITY},
                                      .max = {10, INFINITY, INFINITY},
                                      evaluate,

@@ -67,7 +67,8 @@ def attempt(file, values, *options):
         for key, value in values.items():
             command += ["--set", f"{key}={value}"]
         done = subprocess.run(command, capture_output=True, env={**os.environ, "PATH": folder})
-        return done.returncode, json.loads(done.stdout), {f.name: f.read_text() for f in out.glob("*")}
+        files = {each.name: each.read_text() for each in out.glob("*")}
+        return done.returncode, json.loads(done.stdout), files
 
 
 def identify(file, values, *options):
@@ -117,7 +118,8 @@ def test_it_finds_delay_and_gain_under_noise():
     ]:
         actuator = {"delay": dead_time, "bandwidth": bandwidth or "null", "damping": damping}
         values = {f"rig.actuator.{key}": value for key, value in {**actuator, "gain": gain}.items()}
-        result, _ = identify(LAB, {**values, "loop.rate": rate, "rig.sensors.position.noise": noise})
+        values.update({"loop.rate": rate, "rig.sensors.position.noise": noise})
+        result, _ = identify(LAB, values)
 
         lag = dead_time + (damping / (math.pi * bandwidth) if bandwidth else 0)
         near(result["delay"], lag, min(0.25e-3, 4 * result["delay_uncertainty"]))
@@ -195,6 +197,18 @@ def test_it_resolves_a_light_resonance_without_tripping():
         assert np.max(np.abs(np.angle(measured[1:] / measured[:-1]))) < math.radians(45)
         assert result["responses"] == [{"input": "inputs.x", "from": 2, "to": 12}]
         assert result["delay"] is None
+
+
+def test_the_written_response_gives_the_switches_of_the_model():
+    def switches(file, values):
+        options = ("--over", "added_delay", "--range", "0:0.3")
+        result = physics.dsctl("stability", file, values, *options)
+        return np.array([crossing["value"] for crossing in result["crossings"]])
+
+    _, files = identify(LAB, {}, "--input", "position,force", "--count", "70")
+    unknown = {"rig.specimen": "null", "rig.sensors.angle.signal": "null"}
+    measured = switches(files["identified.yaml"], unknown)
+    assert len(measured) == 3 and np.max(np.abs(measured - switches(LAB, {}))) < 0.5e-3
 
 
 def test_a_pid_in_the_loop_changes_the_link_but_not_the_response():
