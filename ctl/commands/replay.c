@@ -4,6 +4,8 @@
 
 #include "ctl/options.h"
 #include "ctl/output.h"
+#include "ctl/report/listing.h"
+#include "ctl/report/playback.h"
 #include "rpc/json.h"
 
 static json_t *describe_difference(const struct ds_replay *replay, double rate)
@@ -60,15 +62,19 @@ static void fail(struct ds_call *call, const struct ds_replay *replay,
 
 static json_t *run(struct ds_call *call)
 {
-    const char *folder = ds_call_text(call, &ds_operand_run);
+    struct ds_path folder;
+
+    if (!ds_run_locate(call, ds_call_text(call, &ds_operand_run), &folder))
+        return NULL;
+
     struct ds_error error;
-    struct ds_run_reader *reader = ds_run_reader_open(folder, &error);
+    struct ds_run_reader *reader = ds_run_reader_open(folder.text, &error);
     struct ds_replay replay;
 
     if (!reader)
         return ds_call_fail_error(call, &error);
 
-    ds_replay_run(reader, folder, &replay);
+    ds_replay_run(reader, folder.text, &replay);
     if (replay.verdict != DS_REPLAY_IDENTICAL)
         fail(call, &replay, ds_run_reader_info(reader));
 
@@ -98,7 +104,7 @@ const struct ds_command ds_command_replay = {
                    "cannot be replayed, and the exit status is 1.",
     .result = "Gives identical; rows and signals: how many agreed, and were compared; difference: "
               "null, or tick, time, signal, recorded and replayed; reason, or null; warnings.",
-    .uses = DS_USES({&ds_operand_run, "The run's folder.", true}),
+    .uses = DS_USES(DS_RUN_USE),
     .examples = DS_TEXTS("dsctl replay runs/decay"),
     .run = run,
     .print = print,

@@ -10,7 +10,7 @@ lib_libdynsub_a_SOURCES += \
 	lib/procedure/prober.c lib/procedure/prober.h \
 	lib/procedure/schedule.c lib/procedure/schedule.h \
 	lib/procedure/logbook.c lib/procedure/logbook.h \
-	lib/procedure/playback.c lib/procedure/playback.h \
+	lib/procedure/tape.c lib/procedure/tape.h \
 	lib/procedure/replay.c lib/procedure/replay.h \
 	lib/procedure/restage.c lib/procedure/restage.h \
 	lib/procedure/site.h lib/procedure/site_daemon.c lib/procedure/site_virtual.c \

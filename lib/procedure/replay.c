@@ -114,7 +114,7 @@ static bool give_orders(struct session *session, const json_t *orders, struct ds
     const json_t *saturation = find_fault(orders, DS_FAULT_SATURATED);
     uint64_t input = (uint64_t)json_integer_value(json_object_get(saturation, "index"));
 
-    session->staging.playback.mishap = (struct ds_mishap){
+    session->staging.tape.mishap = (struct ds_mishap){
         .saturated = saturation && input < DS_MAX_CHANNELS ? (uint64_t)1 << input : 0,
         .stop_open = find_fault(orders, DS_FAULT_STOP_LINE),
         .read_fails = find_fault(orders, DS_FAULT_CARD),
@@ -143,9 +143,9 @@ static bool tick_agrees(struct session *session, const struct ds_row *row)
 {
     struct ds_restaging *staging = &session->staging;
 
-    for (size_t i = 0; i < staging->playback.input_count; i++)
-        staging->playback.readings[i] = ds_playback_reading(row->values[session->column_of[i]],
-                                                            staging->test->plan.inputs[i].zero);
+    for (size_t i = 0; i < staging->tape.input_count; i++)
+        staging->tape.readings[i] =
+            ds_tape_reading(row->values[session->column_of[i]], staging->test->plan.inputs[i].zero);
 
     uint32_t flags = ds_engine_tick(staging->engine) & ~WORLD_FLAGS;
     const double *signals = ds_engine_row(staging->engine);
@@ -173,7 +173,7 @@ static bool failing_tick_agrees(struct session *session, const struct ds_row *ro
     bool agrees = tick_agrees(session, row);
 
     if (!agrees && before && ds_snapshot_restore(staging->engine, before, size, &ignored)) {
-        staging->playback.mishap = (struct ds_mishap){.write_fails = true};
+        staging->tape.mishap = (struct ds_mishap){.write_fails = true};
         agrees = tick_agrees(session, row);
     }
     free(before);
@@ -208,8 +208,8 @@ static enum ds_replay_verdict play(struct session *session, json_t *orders)
     while ((read = ds_run_reader_row(session->reader, &row, &result->reason)) == DS_READ_ONE) {
         if (!prepare_tick(session, &row, orders, &result->reason))
             return DS_REPLAY_IMPOSSIBLE;
-        if (!(session->staging.playback.mishap.read_fails ? failing_tick_agrees(session, &row)
-                                                          : tick_agrees(session, &row)))
+        if (!(session->staging.tape.mishap.read_fails ? failing_tick_agrees(session, &row)
+                                                      : tick_agrees(session, &row)))
             return DS_REPLAY_DIFFERS;
         result->rows++;
     }
@@ -224,7 +224,7 @@ void ds_replay_run(struct ds_run_reader *reader, const char *folder, struct ds_r
 
     *replay = (struct ds_replay){.verdict = DS_REPLAY_IMPOSSIBLE};
     if (check_kind(session.info, reason) &&
-        ds_restage(&session.staging, folder, session.info->metadata, reason) &&
+        ds_restage(&session.staging, folder, session.info, reason) &&
         find_columns(&session, reason) && read_order(&session, reason)) {
         fenv_t mode = ds_denormals_flush();
 

@@ -6,18 +6,19 @@
 #include <jansson.h>
 
 #include "engine/engine.h"
-#include "procedure/playback.h"
+#include "procedure/tape.h"
+#include "record/reader.h"
 #include "setup/test.h"
 
 /* It must stay in place. All zeros is one that can be cleared. */
 struct ds_restaging {
     struct ds_test *test; /* in force */
-    struct ds_playback playback;
+    struct ds_tape tape;
     struct ds_engine *engine;
 };
 
-/* As the first tick of the run in `folder` began. `about` is its run.json. */
-bool ds_restage(struct ds_restaging *staging, const char *folder, const json_t *about,
+/* As the first tick of the run in `folder` began. */
+bool ds_restage(struct ds_restaging *staging, const char *folder, const struct ds_run_info *info,
                 struct ds_error *error);
 void ds_restaging_clear(struct ds_restaging *staging);
 

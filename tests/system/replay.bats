@@ -121,7 +121,7 @@ s[sys.argv[1]].view("u8")[123] ^= np.uint64(sys.argv[2])' "$@"
     # Opening a pipe that nobody writes to would hang.
     mkfifo pipe
     edit named/run.json ".configuration.daq.bench = \"$PWD/pipe\""
-    refused 'configuration is refused' named
+    refused 'configuration is not one' named
 }
 
 @test "a run on a card replays without it, through the faults that came from outside" {

@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 #include "engine/engine.h"
-#include "procedure/playback.h"
+#include "procedure/tape.h"
 #include "setup/describe.h"
 #include "setup/recording.h"
 #include "tests/support/check.h"
@@ -30,13 +30,13 @@ static enum ds_fault_cause record(const char *folder, struct ds_mishap mishap, b
     struct ds_problems problems = {0};
     struct ds_test *test =
         ds_test_parse(test_text, "test", &(struct ds_test_options){0}, &problems);
-    struct ds_playback world;
+    struct ds_tape world;
     struct ds_error error;
 
     if (!test)
         fail_msg("%s", ds_problem_text(&problems.items[0]).text);
     require(test);
-    ds_playback_init(&world, 2, true);
+    ds_tape_init(&world, 2, true);
 
     struct ds_engine *engine = ds_engine_create(&test->plan, &world.daq, 0);
 
@@ -113,9 +113,9 @@ SCENARIO(a_reading_is_found_for_every_signal_and_zero)
         double reading = i % 2 ? any_size(&random) : exp2(i % 41 - 20);
         double signal = reading - zero;
 
-        require(ds_same_bits(ds_playback_reading(signal, zero) - zero, signal));
+        require(ds_same_bits(ds_tape_reading(signal, zero) - zero, signal));
     }
-    assert_true(signbit(ds_playback_reading(-0.0, 0)));
+    assert_true(signbit(ds_tape_reading(-0.0, 0)));
 }
 
 int main(void)

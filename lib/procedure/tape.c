@@ -1,21 +1,21 @@
-#include "procedure/playback.h"
+#include "procedure/tape.h"
 
 #include <math.h>
 
 static bool play(struct ds_daq *daq, double *values, uint64_t *saturated)
 {
-    const struct ds_playback *playback = (struct ds_playback *)daq;
+    const struct ds_tape *tape = (struct ds_tape *)daq;
 
-    memcpy(values, playback->readings, playback->input_count * sizeof *values);
-    *saturated = playback->mishap.saturated;
-    daq->open_stop = playback->mishap.stop_open ? "one of the bench's" : NULL;
-    return !playback->mishap.read_fails;
+    memcpy(values, tape->readings, tape->input_count * sizeof *values);
+    *saturated = tape->mishap.saturated;
+    daq->open_stop = tape->mishap.stop_open ? "one of the bench's" : NULL;
+    return !tape->mishap.read_fails;
 }
 
 static bool discard(struct ds_daq *daq, const struct ds_daq_command *command)
 {
     (void)command;
-    return !((struct ds_playback *)daq)->mishap.write_fails;
+    return !((struct ds_tape *)daq)->mishap.write_fails;
 }
 
 static void do_nothing(struct ds_daq *daq)
@@ -23,14 +23,13 @@ static void do_nothing(struct ds_daq *daq)
     (void)daq;
 }
 
-void ds_playback_init(struct ds_playback *playback, size_t input_count, bool simulated)
+void ds_tape_init(struct ds_tape *tape, size_t input_count, bool simulated)
 {
     static const struct ds_daq_ops card = {.read = play, .write = discard, .close = do_nothing};
     static const struct ds_daq_ops rig = {
         .read = play, .write = discard, .rewind = do_nothing, .close = do_nothing};
 
-    *playback =
-        (struct ds_playback){.daq = {.ops = simulated ? &rig : &card, .failure.what = "the card"},
+    *tape = (struct ds_tape){.daq = {.ops = simulated ? &rig : &card, .failure.what = "the card"},
                              .input_count = input_count};
 }
 
@@ -47,7 +46,7 @@ bool ds_same_bits(double a, double b)
  * The readings that round to the signal form an interval around the exact sum. So if it holds a
  * double at all, it holds the rounded sum or a neighbour. The signal itself is for a negative zero.
  */
-double ds_playback_reading(double signal, double zero)
+double ds_tape_reading(double signal, double zero)
 {
     double sum = signal + zero;
 

@@ -1,6 +1,6 @@
 /* A back end that gives an engine recorded inputs, and the failures that a run tells of. */
-#ifndef DS_PROCEDURE_PLAYBACK_H
-#define DS_PROCEDURE_PLAYBACK_H
+#ifndef DS_PROCEDURE_TAPE_H
+#define DS_PROCEDURE_TAPE_H
 
 #include "daq/daq.h"
 
@@ -11,7 +11,7 @@ struct ds_mishap {
 };
 
 /* The caller sets the readings and the mishap before each tick. */
-struct ds_playback {
+struct ds_tape {
     struct ds_daq daq;
     size_t input_count;
     double readings[DS_MAX_CHANNELS];
@@ -19,10 +19,10 @@ struct ds_playback {
 };
 
 /* The engine treats a simulated world differently at its first start. */
-void ds_playback_init(struct ds_playback *playback, size_t input_count, bool simulated);
+void ds_tape_init(struct ds_tape *tape, size_t input_count, bool simulated);
 
 /* A reading that becomes exactly `signal` once `zero` is subtracted, if there is one. */
-double ds_playback_reading(double signal, double zero);
+double ds_tape_reading(double signal, double zero);
 
 bool ds_same_bits(double a, double b);
 
