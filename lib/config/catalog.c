@@ -42,15 +42,36 @@ bool ds_setting_same_value(const struct ds_setting *a, const struct ds_setting *
     return ds_text_equal(a->text ? a->text : "", b->text ? b->text : "");
 }
 
+static bool state(struct ds_node *root, const struct ds_setting *setting)
+{
+    struct ds_error error;
+
+    if (!ds_tree_set(root, setting->name, setting->rows ? "" : setting->text, &error))
+        return false;
+    if (!setting->rows)
+        return true;
+
+    struct ds_node *node = ds_tree_find(root, setting->name);
+    struct ds_node *copy = ds_node_copy(setting->rows);
+
+    if (!copy)
+        return false;
+
+    node->kind = DS_NODE_LIST;
+    node->first = copy->first;
+    copy->first = NULL;
+    ds_node_destroy(copy);
+    return true;
+}
+
 struct ds_node *ds_catalog_tree(const struct ds_catalog *catalog)
 {
     struct ds_node *root = ds_node_create(DS_NODE_MAP, "", "", 0);
-    struct ds_error error;
 
     for (size_t i = 0; root && i < catalog->count; i++) {
         const struct ds_setting *setting = &catalog->settings[i];
 
-        if (setting->text && !ds_tree_set(root, setting->name, setting->text, &error)) {
+        if (setting->text && !state(root, setting)) {
             ds_node_destroy(root);
             return NULL;
         }

@@ -15,6 +15,9 @@ struct ds_setting {
     const char *text; /* as given, or the default; NULL if it is absent or follows from others */
     double number;    /* SI; NaN if it is absent or not a number */
     char *choices;    /* owned: for a text, the names that it may be, between commas; or NULL */
+
+    const struct ds_node *rows; /* the list that `text` spells out; or NULL */
+    const char *source, *copy;  /* a file of numbers as the user named it, and its copy; or NULL */
 };
 
 struct ds_catalog {

@@ -224,6 +224,32 @@ bool ds_section_read_as(struct ds_section *section, const char *key, const struc
     return read;
 }
 
+bool ds_section_read_text(struct ds_section *section, const struct ds_param *param,
+                          const char **text)
+{
+    const struct ds_node *node = ds_node_child(section->node, param->name);
+    struct ds_catalog *catalog = section->reader->catalog;
+
+    *text = NULL;
+    if (!node || node->kind != DS_NODE_LIST || !*node->text)
+        return ds_section_read_as(section, param->name, param, (void *)text);
+
+    struct ds_setting setting = {.param = param,
+                                 .unit = ds_unit_of(param->unit, &section->units),
+                                 .text = node->text,
+                                 .number = NAN,
+                                 .rows = node};
+
+    ds_section_accept(section, param->name);
+    ds_text_copy(setting.name, sizeof setting.name, path_of(section, param->name).text);
+    *text = node->text;
+    if (!catalog || ds_catalog_add(catalog, &setting))
+        return true;
+
+    ds_section_problem(section, param->name, "out of memory");
+    return false;
+}
+
 bool ds_section_read(struct ds_section *section, const struct ds_param *table, void *object)
 {
     bool read = true;

@@ -58,6 +58,10 @@ bool ds_section_read(struct ds_section *section, const struct ds_param *table, v
 bool ds_section_read_as(struct ds_section *section, const char *key, const struct ds_param *param,
                         void *object);
 
+/* Reads a row of text, or a list that config/rows.h has spelled out. NULL if it is absent. */
+bool ds_section_read_text(struct ds_section *section, const struct ds_param *param,
+                          const char **text);
+
 /* Lets the key pass ds_section_close, for a caller that reads it by hand. */
 void ds_section_accept(struct ds_section *section, const char *key);
 

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "setup/builder.h"
+#include "setup/read_data.h"
 #include "setup/reference.h"
 
 #define DEFAULT_MAX_DELAY 1.0 /* s */
@@ -46,6 +46,7 @@ void ds_build(struct ds_test *test, const struct ds_test *previous, struct ds_pr
                                  .root = ds_section_root(&reader, test->tree)};
 
     read_sections(&builder);
+    ds_name_copies(test, problems);
     test->request.period = test->plan.period;
     test->request.bench = test->bench;
     test->request.rig = &test->rig;

@@ -37,7 +37,7 @@ json_t *ds_describe_value(const struct ds_setting *setting)
     case DS_PARAM_LIST:
         return split_list(setting->text ? setting->text : "");
     default:
-        return ds_json_text(setting->text);
+        return ds_json_text(setting->source ? setting->source : setting->text);
     }
 }
 
@@ -102,11 +102,15 @@ static json_t *describe_node(const struct ds_node *node)
     if (!node || node->kind == DS_NODE_SCALAR)
         return ds_json_text(node ? node->text : NULL);
 
-    json_t *object = json_object();
+    json_t *whole = node->kind == DS_NODE_LIST ? json_array() : json_object();
 
-    for (const struct ds_node *child = node->first; child; child = child->next)
-        json_object_set_new(object, child->key, describe_node(child));
-    return object;
+    for (const struct ds_node *child = node->first; child; child = child->next) {
+        if (node->kind == DS_NODE_LIST)
+            json_array_append_new(whole, describe_node(child));
+        else
+            json_object_set_new(whole, child->key, describe_node(child));
+    }
+    return whole;
 }
 
 json_t *ds_describe_run(const struct ds_test *test, const char *card)

@@ -2,12 +2,14 @@ lib_libdynsub_a_SOURCES += \
 	lib/setup/build.c lib/setup/builder.h \
 	lib/setup/changes.c lib/setup/changes.h \
 	lib/setup/coupled.c lib/setup/coupled.h \
+	lib/setup/data.c lib/setup/data.h \
 	lib/setup/delays.c \
 	lib/setup/describe.c lib/setup/describe.h \
 	lib/setup/present.c lib/setup/present.h \
 	lib/setup/read_blocks.c \
 	lib/setup/read_channels.c \
 	lib/setup/read_compensation.c \
+	lib/setup/read_data.c lib/setup/read_data.h \
 	lib/setup/read_excitation.c \
 	lib/setup/read_feedback.c \
 	lib/setup/read_following.c \
@@ -19,5 +21,6 @@ lib_libdynsub_a_SOURCES += \
 	lib/setup/read_trips.c \
 	lib/setup/reference.h \
 	lib/setup/simulate.c lib/setup/simulate.h \
+	lib/setup/store.c lib/setup/store.h \
 	lib/setup/test.c lib/setup/test.h \
 	lib/setup/wiring.c

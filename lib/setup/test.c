@@ -25,6 +25,7 @@ void ds_test_destroy(struct ds_test *test)
     ds_bench_destroy(test->bench);
     ds_catalog_clear(&test->catalog);
     ds_node_destroy(test->tree);
+    ds_store_destroy(test->store);
     free(test);
 }
 
@@ -59,8 +60,10 @@ static struct ds_test *attempt(const struct origin *origin, const struct ds_test
     }
     ds_build(test, origin->previous, problems);
     test->options.bench_text = NULL;
+    test->options.run_folder = NULL;
     if (options->coupled && problems->found == found_before && !ds_couple(test, &error))
         ds_problems_add(problems, test->file, 0, NULL, NULL, "%s", error.message);
+    test->options.store = test->store;
     return test;
 }
 
@@ -96,7 +99,10 @@ static void explain(const struct origin *origin, const struct ds_test_options *o
 {
     struct ds_change *known = calloc(options->change_count + 1, sizeof *known);
     struct ds_test_options without = *options;
+    struct ds_store *store = NULL;
 
+    if (ds_store_merge(&store, failed->store) && ds_store_merge(&store, options->store))
+        without.store = store;
     without.changes = known;
     without.change_count = 0;
     for (size_t i = 0; known && i < options->change_count; i++) {
@@ -111,6 +117,7 @@ static void explain(const struct origin *origin, const struct ds_test_options *o
             report_unknown(&options->changes[i], second, problems);
     }
     ds_test_destroy(second);
+    ds_store_destroy(store);
     free(known);
 }
 

@@ -12,8 +12,13 @@
 #include "engine/plan.h"
 #include "rig/rig.h"
 #include "setup/response.h"
+#include "setup/store.h"
 
 #define DS_BENCH_DIRECTORY DS_SYSCONFDIR "/dynsub/benches"
+
+#define DS_NO_FILE_OPENED                                                                          \
+    "a test that is in force opens no file; use 'dsctl load FILE --set NAME=PATH', which reads "   \
+    "it as you and sends the numbers"
 
 struct ds_change {
     const char *name;  /* full or short */
@@ -31,6 +36,13 @@ struct ds_test_options {
     bool ideal; /* with that: for its continuous equations, where no delay is too short. It cannot
                    run. */
     bool untrusted; /* it came over the socket, so it may name no path */
+
+    /* For matrices and records: see setup/read_data.h. Each may be NULL. */
+    const struct ds_store
+        *store;             /* what has been read already; a test's own options hold its own */
+    const char *run_folder; /* where an untrusted test may find its copies */
+    ds_array_reader *matlab;
+    bool gathering; /* only its files are wanted, so nothing is made of its matrices */
 };
 
 /* In rising strictness. */
@@ -71,6 +83,8 @@ struct ds_test {
     struct ds_test_options options; /* without the changes and the bench's text */
     struct ds_node *tree;
     struct ds_catalog catalog;
+    struct ds_store *store;
+    size_t unread_files; /* while it is being built */
 
     int guard; /* an enum ds_guard_mode */
     struct ds_loop_settings loop;
