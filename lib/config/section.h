@@ -58,7 +58,7 @@ bool ds_section_read(struct ds_section *section, const struct ds_param *table, v
 bool ds_section_read_as(struct ds_section *section, const char *key, const struct ds_param *param,
                         void *object);
 
-/* Reads a row of text, or a list that config/rows.h has spelled out. NULL if it is absent. */
+/* Reads a row of text, or a list that config/typed.h has spelled out. NULL if it is absent. */
 bool ds_section_read_text(struct ds_section *section, const struct ds_param *param,
                           const char **text);
 

@@ -18,7 +18,7 @@ enum ds_node_kind {
 struct ds_node {
     enum ds_node_kind kind;
     char *key;  /* empty for the root and for a list's items */
-    char *text; /* empty for a map, a key without a value, and a list but for config/rows.h */
+    char *text; /* empty for a map, a key without a value, and a list but for config/typed.h */
     int line;   /* from 1; 0 if a command gave it */
     struct ds_node *first;
     struct ds_node *next;

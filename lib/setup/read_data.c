@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "config/rows.h"
+#include "config/typed.h"
 
 #define TYPED_SEED 1
 
@@ -192,7 +192,7 @@ static const struct ds_data *take_typed(const struct ds_builder *builder,
     if (known)
         return known;
 
-    matrix.values = ds_rows_read(node, unit, &matrix.size, &error);
+    matrix.values = ds_typed_read(node, unit, &matrix.size, &error);
 
     struct ds_data *data = matrix.values ? ds_data_of_matrix(&matrix, "", &error) : NULL;
 
@@ -223,7 +223,7 @@ const struct ds_data *ds_read_matrix(const struct ds_builder *builder, struct ds
     const char *text = NULL;
     struct ds_error error;
 
-    if (node && !ds_rows_prepare(node, &error)) {
+    if (node && !ds_typed_prepare(node, &error)) {
         ds_section_accept(section, param->name);
         ds_section_problem(section, param->name, "%s", error.message);
         return NULL;

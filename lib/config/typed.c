@@ -1,4 +1,4 @@
-#include "config/rows.h"
+#include "config/typed.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -44,7 +44,7 @@ static void spell(FILE *stream, const struct ds_node *list)
     fputc(']', stream);
 }
 
-bool ds_rows_prepare(struct ds_node *node, struct ds_error *error)
+bool ds_typed_prepare(struct ds_node *node, struct ds_error *error)
 {
     if (node->kind == DS_NODE_SCALAR && *node->text == '[' && !parse(node, error))
         return false;
@@ -128,8 +128,8 @@ static bool make_symmetric(double *values, size_t size, struct ds_error *error)
     return true;
 }
 
-double *ds_rows_read(const struct ds_node *node, struct ds_unit unit, size_t *size,
-                     struct ds_error *error)
+double *ds_typed_read(const struct ds_node *node, struct ds_unit unit, size_t *size,
+                      struct ds_error *error)
 {
     bool single = node->kind == DS_NODE_SCALAR;
 
