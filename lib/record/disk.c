@@ -6,11 +6,37 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#endif
+
 struct ds_disk {
     bool has_ring;
     bool ring_failed; /* it then takes no more jobs */
     struct io_uring ring;
 };
+
+/*
+ * liburing maps a ring by raw system calls, which ThreadSanitizer does not see. It must be told
+ * that one ring's end comes before the next at the same address; any shared address serves as key.
+ */
+static bool open_ring(struct io_uring *ring)
+{
+    bool opened = io_uring_queue_init(DS_DISK_MAX_JOBS, ring, 0) == 0;
+
+#ifdef __SANITIZE_THREAD__
+    __tsan_acquire(&environ);
+#endif
+    return opened;
+}
+
+static void close_ring(struct io_uring *ring)
+{
+#ifdef __SANITIZE_THREAD__
+    __tsan_release(&environ);
+#endif
+    io_uring_queue_exit(ring);
+}
 
 /* A sandbox may allow the ring and forbid its use, and an old kernel lacks the plain write. */
 static bool ring_works(struct io_uring *ring)
@@ -36,12 +62,12 @@ struct ds_disk *ds_disk_create(void)
     struct ds_disk *disk = calloc(1, sizeof *disk);
     cpu_set_t cpus;
 
-    if (!disk || io_uring_queue_init(DS_DISK_MAX_JOBS, &disk->ring, 0) != 0)
+    if (!disk || !open_ring(&disk->ring))
         return disk;
 
     disk->has_ring = ring_works(&disk->ring);
     if (!disk->has_ring)
-        io_uring_queue_exit(&disk->ring);
+        close_ring(&disk->ring);
     else if (sched_getaffinity(0, sizeof cpus, &cpus) == 0) /* else workers run on any CPU */
         io_uring_register_iowq_aff(&disk->ring, sizeof cpus, &cpus);
     return disk;
@@ -50,7 +76,7 @@ struct ds_disk *ds_disk_create(void)
 void ds_disk_destroy(struct ds_disk *disk)
 {
     if (disk && disk->has_ring)
-        io_uring_queue_exit(&disk->ring);
+        close_ring(&disk->ring);
     free(disk);
 }
 
