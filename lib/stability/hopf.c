@@ -6,9 +6,7 @@
 #include "base/linalg.h"
 #include "stability/gaps.h"
 
-/* Of the flow's Hopf point to the sampled loop's. */
-#define NEAR_FREQUENCY 0.02
-#define NEAR_VALUE 0.05
+#define NEARNESS 0.02 /* of the flow's Hopf point to the sampled loop's */
 
 enum {
     PHASES = 4,  /* samples in half a period: a quintic term still leaves the fundamental alone */
@@ -361,9 +359,8 @@ static bool is_near(const struct ds_line *line, const struct ds_crossing *crossi
 {
     double shift = fabs(hopf->t - crossing->t);
 
-    return fabs(cimag(hopf->oscillation.root) - crossing->omega) <
-               NEAR_FREQUENCY * crossing->omega &&
-           (shift < NEAR_VALUE * reach_of(line, crossing->t) ||
+    return fabs(cimag(hopf->oscillation.root) - crossing->omega) < NEARNESS * crossing->omega &&
+           (shift < NEARNESS * reach_of(line, crossing->t) ||
             shift * cabs(hopf->slope) < 1e-5 * crossing->omega);
 }
 

@@ -41,7 +41,7 @@ double ds_normal_form_length(const struct ds_test *test);
 
 /*
  * Without the option `ideal` the flow only approximates the loop. It fails, with advice, if the
- * flow's Hopf point misses the crossing by 5 %, or its frequency by 2 %; and at a crossing of
+ * flow's Hopf point is more than 2 % from the crossing; and at a crossing of
  * another kind.
  */
 bool ds_normal_form(const struct ds_line *line, const struct ds_crossing *crossing,
