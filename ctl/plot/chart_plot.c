@@ -219,25 +219,18 @@ static void add_points(struct sheet *sheet, const struct ds_chart_plot *plot)
 }
 
 /* Where another valley becomes the deepest, the line jumps, and is broken. */
-static void add_best(struct sheet *sheet, const struct ds_chart_plot *plot)
+static void add_best(struct sheet *sheet, const struct ds_chart *chart)
 {
-    for (size_t k = 0; k < plot->count; k++) {
-        const struct ds_chart *chart = plot->charts[k];
-        const struct ds_chart_axis *axis = &chart->axes[chart->main_axis];
-        const double *values = chart->best.at[chart->main_axis];
-        struct trace trace = trace_for(2 * chart->best.count);
+    const struct ds_chart_axis *axis = &chart->axes[chart->main_axis];
+    const double *values = chart->best.at[chart->main_axis];
+    struct trace trace = trace_for(2 * chart->best.count);
 
-        for (size_t i = 0; i < chart->best.count; i++) {
-            if (i > 0 && fabs(values[i] - values[i - 1]) > BEST_JUMP * (axis->to - axis->from))
-                put(&trace, NAN, NAN);
-            put(&trace, chart->best.at[0][i], chart->best.at[1][i]);
-        }
-        add(sheet, trace, NULL, DS_SERIES_DOTTED,
-            plot->count > 1 ? colour_of(k) : DS_COLOUR_PURPLE);
+    for (size_t i = 0; i < chart->best.count; i++) {
+        if (i > 0 && fabs(values[i] - values[i - 1]) > BEST_JUMP * (axis->to - axis->from))
+            put(&trace, NAN, NAN);
+        put(&trace, chart->best.at[0][i], chart->best.at[1][i]);
     }
-    if (plot->charts[0]->best.count)
-        add_entry(sheet, "best damping", DS_SERIES_DOTTED,
-                  plot->count > 1 ? DS_COLOUR_BLACK : DS_COLOUR_PURPLE);
+    add(sheet, trace, "best damping", DS_SERIES_LINE, DS_COLOUR_SKY);
 }
 
 static void fill_map(struct sheet *sheet, const struct ds_chart_plot *plot)
@@ -250,7 +243,7 @@ static void fill_map(struct sheet *sheet, const struct ds_chart_plot *plot)
 
     add_points(sheet, plot);
     add_boundaries(sheet, plot);
-    add_best(sheet, plot);
+    add_best(sheet, chart);
     add(sheet, trace_area(&chart->stable), "stable", DS_SERIES_AREA, DS_COLOUR_BLUE);
     add(sheet, trace_area(&chart->unknown), unknown, DS_SERIES_AREA, DS_COLOUR_BLACK);
 }

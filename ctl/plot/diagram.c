@@ -42,6 +42,7 @@ struct canvas {
     double left;
     double foot, height; /* of the footer, above which all places are counted; and of the whole */
     double key_y;
+    bool cut_short; /* a bistable range ends only because its branch does */
     bool stroked[DS_COUNT(strokes)], marked[DS_COUNT(marks)];
 };
 
@@ -110,6 +111,7 @@ static void add_mark_style(struct canvas *canvas, const struct mark *mark, const
 static void draw_key(struct canvas *canvas, bool shaded)
 {
     const struct ds_diagram *diagram = canvas->diagram;
+    char whose[DS_TEXT_SIZE];
 
     canvas->key_y = TOP - 5;
     for (size_t i = 0; i < diagram->count; i++)
@@ -139,17 +141,22 @@ static void draw_key(struct canvas *canvas, bool shaded)
         ds_script_add(&canvas->script, "to");
         add_place(canvas, RIGHT + 26, canvas->key_y + 4);
         ds_script_add(&canvas->script, "noclip " SHADE "\n");
-        add_key_text(canvas, "bistable");
+        add_key_text(canvas, canvas->cut_short ? "bistable, at least" : "bistable");
+        ds_text_format(whose, sizeof whose, "(%s)", diagram->curves[0].label);
         if (diagram->count > 1)
-            add_key_text(canvas, "(first branch)");
+            add_key_text(canvas, whose);
     }
 }
 
 static bool draw_bistable(struct canvas *canvas)
 {
     const struct ds_diagram *diagram = canvas->diagram;
-    struct ds_stretches stretches = ds_branch_bistable(diagram->curves[0].branch, diagram->stable);
+    const struct ds_branch *branch = diagram->curves[0].branch;
+    struct ds_stretches stretches = ds_branch_bistable(branch, diagram->stable);
+    double end = branch->points[branch->count - 1].t;
 
+    for (size_t i = 0; i < stretches.count && branch->end != DS_END_RANGE; i++)
+        canvas->cut_short |= stretches.of[i].from == end || stretches.of[i].to == end;
     for (size_t i = 0; i < stretches.count; i++)
         ds_script_add(
             &canvas->script,

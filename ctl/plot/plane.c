@@ -60,14 +60,33 @@ const char *ds_plane_symbol(const char *name)
     return set_name(name, false);
 }
 
+/* 5e-05 is 5×10⁻⁵. */
+static void add_number(char *text, size_t size, double value)
+{
+    static const char *const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+    struct ds_number number;
+
+    ds_text_format(number.text, sizeof number.text, "%g", fabs(value));
+
+    size_t length = strcspn(number.text, "e");
+    const char *exponent = number.text + length;
+
+    ds_text_append(text, size, "%s%.*s", value < 0 ? "−" : "", (int)length, number.text);
+    if (*exponent)
+        ds_text_add(text, size, exponent[1] == '-' ? "×10⁻" : "×10");
+    for (exponent += strspn(exponent, "e+-0"); *exponent; exponent++)
+        ds_text_add(text, size, raised[*exponent - '0']);
+}
+
 struct ds_equation ds_plane_equation(const struct ds_setting *setting, double value)
 {
     struct ds_unit_text unit = ds_unit_text(setting->unit);
     struct ds_equation equation;
 
-    ds_text_format(equation.text, sizeof equation.text, "%s = %s%g%s%s",
-                   ds_plane_symbol(setting->name), value < 0 ? "−" : "", fabs(value),
-                   *unit.text ? " " : "", unit.text);
+    ds_text_format(equation.text, sizeof equation.text, "%s = ", ds_plane_symbol(setting->name));
+    add_number(equation.text, sizeof equation.text, value);
+    if (*unit.text)
+        ds_text_append(equation.text, sizeof equation.text, " %s", unit.text);
     return equation;
 }
 

@@ -234,6 +234,21 @@ def test_a_lopsided_orbit_agrees_with_the_engine_and_the_normal_form():
     check_against_the_engine("arm-control.yaml", "inputs.x1", values, orbit, 600)
 
 
+def test_just_before_a_period_doubling_the_engines_peaks_alternate():
+    values = {"tau": 0.8, "inputs.a2.zero": 0.3, "kappa_nl2": 0.3, "rig.specimen.mu": -1,
+              "loop.rate": 200}
+    options = ("--range", "0:0.12", "--at", 0.103)
+    result = branch("arm-control.yaml", "kappa2", 0.1, values, *options)
+    change, orbit = result["changes"][0], result["orbits"][0]
+    assert change["kind"] == "doubling" and 0.103 < change["value"] < 0.108 and orbit["stable"]
+
+    values |= {"kappa2": change["value"] - 3e-4, "rig.specimen.initial.x1": 0.4}
+    x = physics.record("arm-control.yaml", 2500, values)["inputs.x1"]
+    peaks = x[1:-1][(x[1:-1] > x[:-2]) & (x[1:-1] >= x[2:]) & (x[1:-1] > 0.8 * change["max"])]
+    steps = np.diff(peaks[-12:])
+    assert np.allclose(steps[1:] / steps[:-1], -1, atol=0.15), steps
+
+
 def test_a_hybrid_branch_starts_where_the_running_loop_loses_stability_or_says_so():
     values = {"tau": 0.15, "kappa_nl2": 3}
     options = ("--range", "-5:-3.7")

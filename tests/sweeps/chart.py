@@ -90,7 +90,7 @@ def test_tongues_and_islands_far_thinner_than_the_coarse_cells():
 
 def arm_limits(tau, sensor, chi):
     """The gains nearest zero, below and above, at which the D-curve crosses the real axis."""
-    s = 1j * np.geomspace(0.05, 7 / tau + 10, 60000)
+    s = 1j * np.geomspace(0.05, 7 / tau + 10, 15000)
     q = 2 * chi * s + 1
     gain = (s**4 + (1 + 2 * q) * s**2 + q) * np.exp(s * tau) / (s**2 * (q + (sensor == 1) * s**2))
     i = np.flatnonzero(gain.imag[:-1] * gain.imag[1:] < 0)

@@ -3,13 +3,17 @@
 
 load ../support/daemon
 
-# run_page NAME: runs every sh block of docs/NAME.md.
+# run_page NAME [EDIT]: runs every sh block of docs/NAME.md, after a sed script that makes it cheap.
 run_page() {
     ln -s "$CONF" conf
     mkdir runs
-    awk '/^```/ { inside = $0 == "```sh"; next } inside' "$DS_SOURCE/docs/$1.md" >page.sh
+    awk '/^```/ { inside = $0 == "```sh"; next } inside' "$DS_SOURCE/docs/$1.md" |
+        sed -E "${2:-}" >page.sh
     bash -e page.sh
-    [[ -n $(find . -name '*.png' -size +5k) ]]
+    grep -oE '[[:alnum:]_-]+\.png' page.sh >pictures
+    while read -r picture; do
+        [[ -n $(find . -name "$picture" -size +5k) ]]
+    done <pictures
 }
 
 @test "the arm's page" {
@@ -26,4 +30,13 @@ run_page() {
 
 @test "the page on stability" {
     run_page stability
+}
+
+@test "the page on charts and basins, on coarse grids" {
+    run_page charts 's/^dsctl chart /&--grid 16 /; s/0.25:0.45 --grid 9/0.4:0.45 --grid 2/
+        s/^dsctl basin [^ ]+/& --set loop.rate=500 --set rig.specimen.c=100/'
+}
+
+@test "the page on branches, at small amplitudes" {
+    run_page branch 's/--max-amplitude [0-9.]+/--max-amplitude 0.3/'
 }
