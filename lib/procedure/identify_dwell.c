@@ -10,11 +10,12 @@
 #define TARGET 0.002        /* the uncertainty that is aimed at, as a part of the response */
 #define PATIENT_TARGET 0.01 /* and that which ends a long wait for a transient */
 #define LEAST_BLOCKS 4
-#define LEAST_HOP 0.1    /* s */
-#define AVERAGING 1.5    /* s; it averages noise no longer */
-#define FITTED_DWELL 3.0 /* s; nor waits longer for a response that is only fitted */
-#define REST 1.0         /* s */
-#define CALMING 2.0      /* s; for a controller that has reached its setpoint */
+#define PATIENT_BLOCKS 30 /* by when a forecast has seen through a transient */
+#define LEAST_HOP 0.1     /* s */
+#define AVERAGING 1.5     /* s; it averages noise no longer */
+#define FITTED_DWELL 3.0  /* s; nor waits longer for a response that is only fitted */
+#define REST 1.0          /* s */
+#define CALMING 2.0       /* s; for a controller that has reached its setpoint */
 
 /* Parts of the room to a trip or a limit. */
 #define AIM 0.4
@@ -26,6 +27,7 @@
 #define LEAST_RISE 1.5
 #define RETREAT 0.25
 #define MOST_RETREATS 4
+#define MOST_REPEATS 20
 #define CALMING_HOPS 300
 
 /* The lock-in's channels. */
@@ -298,6 +300,11 @@ static double ceiling(const struct ds_dwell *dwell)
                 AIM * dwell->slew / (omega * dwell->passed));
 }
 
+static double allowed(const struct ds_dwell *dwell, double amplitude)
+{
+    return fmin(fmin(amplitude, ceiling(dwell)), dwell->amplitude * AIM / dwell->margins.used);
+}
+
 /* The amplitude that the noise asks for, as far as the margins allow. */
 static double wanted_amplitude(const struct ds_dwell *dwell)
 {
@@ -312,7 +319,7 @@ static double wanted_amplitude(const struct ds_dwell *dwell)
 
         wanted = present > 0 ? fmax(wanted, dwell->amplitude * needed / present) : INFINITY;
     }
-    return fmin(fmin(wanted, ceiling(dwell)), dwell->amplitude * AIM / dwell->margins.used);
+    return allowed(dwell, wanted);
 }
 
 static bool is_sure(const struct ds_dwell *dwell, size_t channel)
@@ -355,9 +362,46 @@ static bool check_flags(const struct ds_dwell *dwell, struct ds_error *error)
                    dwell->frequency);
 }
 
+/* False where an order came late, so that the first block holds a part of its ramp. */
+static bool is_steady(const struct ds_dwell *dwell)
+{
+    return fabs(cabs(dwell->lockin.amplitude[0][SINE]) / dwell->amplitude - 1) < 1e-4;
+}
+
+/* Noise that crowds about this frequency is more than it seemed at rest, and shows only now. */
+static bool is_drowned(const struct ds_dwell *dwell)
+{
+    bool drowned = false;
+
+    for (size_t i = 0; dwell->lockin.blocks == PATIENT_BLOCKS && i < dwell->design->channel_count;
+         i++) {
+        struct ds_lockin_ratio ratio = estimate(dwell, i, OUTPUT);
+
+        drowned |= dwell->floors[i].squares > 0 &&
+                   ratio.uncertainty > 2 * PATIENT_TARGET * size_of(dwell, i, ratio);
+    }
+    return drowned;
+}
+
+/* Gives 0 for no change. */
+static double raised_amplitude(struct ds_dwell *dwell, double most)
+{
+    double next = 0;
+
+    if (dwell->lockin.blocks == 1) {
+        dwell->passed = output_amplitude(dwell) / dwell->amplitude;
+        next = fmin(wanted_amplitude(dwell), MOST_RISE * dwell->amplitude);
+    } else if (is_drowned(dwell)) {
+        next = allowed(dwell, dwell->amplitude / RETREAT);
+    }
+    return fmin(next, most) > LEAST_RISE * dwell->amplitude ? fmin(next, most) : 0;
+}
+
 /* Until the point is done, or there is an alarm. It goes no higher than `most`. */
 static bool hold(struct ds_dwell *dwell, double amplitude, double most, struct ds_error *error)
 {
+    int repeats = 0;
+
     dwell->margins.used = 0;
     if (!drive(dwell, amplitude, error))
         return false;
@@ -365,14 +409,17 @@ static bool hold(struct ds_dwell *dwell, double amplitude, double most, struct d
     while (!is_alarmed(dwell) && !is_done(dwell)) {
         if (!wait(dwell, dwell->hop, error) || !check_flags(dwell, error))
             return false;
-        if (is_alarmed(dwell) || dwell->lockin.blocks != 1)
+        if (is_alarmed(dwell) || dwell->lockin.blocks == 0)
             continue;
+        if (!is_steady(dwell) && ++repeats > MOST_REPEATS)
+            return DS_FAIL(error,
+                           "at %.4g Hz the sine is not the one that was ordered; "
+                           "this computer may be too busy for a procedure",
+                           dwell->frequency);
 
-        dwell->passed = output_amplitude(dwell) / dwell->amplitude;
+        double next = is_steady(dwell) ? raised_amplitude(dwell, most) : dwell->amplitude;
 
-        double next = fmin(fmin(wanted_amplitude(dwell), most), MOST_RISE * dwell->amplitude);
-
-        if (next > LEAST_RISE * dwell->amplitude && !drive(dwell, next, error))
+        if (next > 0 && !drive(dwell, next, error))
             return false;
     }
     return true;
@@ -382,7 +429,7 @@ static struct ds_identify_reading read_channel(const struct ds_dwell *dwell, siz
                                                size_t reference)
 {
     struct ds_lockin_ratio ratio = estimate(dwell, channel, reference);
-    double noise = 1.5 * ds_floor_noise(&dwell->floors[channel]); /* room for its own error */
+    double noise = 1.5 * ds_floor_unrest(&dwell->floors[channel]); /* room for its own error */
     double rest = sqrt(fmax(ratio.residual * ratio.residual - noise * noise, 0));
     double bias = cabs(ratio.value) * ds_floor_bias(&dwell->floors[channel], ratio.amplitude);
 
@@ -426,7 +473,8 @@ bool ds_dwell_measure(struct ds_dwell *dwell, double frequency, double advice,
         /* The frequency changes only in silence, since a jump in speed would kick the specimen. */
         if (!is_alarmed(dwell)) {
             read_point(dwell, point);
-            return order(dwell, 0, hop_time(dwell), error) && wait(dwell, dwell->hop + 1, error);
+            return order(dwell, 0, hop_time(dwell), error) &&
+                   ds_stand_settle(dwell->stand, (struct ds_observer){see, dwell}, error);
         }
 
         most = amplitude = RETREAT * dwell->amplitude;

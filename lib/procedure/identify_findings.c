@@ -170,20 +170,33 @@ static void qualify_response(const struct review *review, size_t channel)
     struct ds_identify_band band = review->findings->bands[channel];
     double worst = NOTED_UNCERTAINTY;
     double where = 0;
+    double lost = 0;
     double peak = 0;
 
-    for (size_t i = 0; i < review->sweep->count; i++)
-        peak = fmax(peak, cabs(review->sweep->points[i].at[channel].response));
+    for (size_t i = 0; i < review->sweep->count; i++) {
+        const struct ds_identify_reading *reading = &review->sweep->points[i].at[channel];
+
+        peak = ds_identify_is_sound(reading) ? fmax(peak, cabs(reading->response)) : peak;
+    }
     for (size_t i = 0; i < review->sweep->count; i++) {
         const struct ds_identify_point *point = &review->sweep->points[i];
         double doubt =
             point->at[channel].uncertainty / fmax(cabs(point->at[channel].response), peak / 10);
 
-        if (point->frequency >= band.from && point->frequency <= band.to && doubt > worst) {
+        if (point->frequency < band.from || point->frequency > band.to ||
+            !(doubt > NOTED_UNCERTAINTY))
+            continue;
+        if (!ds_identify_is_sound(&point->at[channel])) {
+            lost = point->frequency;
+        } else if (doubt > worst) {
             worst = doubt;
             where = point->frequency;
         }
     }
+    if (lost > 0)
+        DS_IDENTIFY_WARN(review->findings,
+                         "the coherence of %s is poor at %.4g Hz, so its response has a gap there",
+                         review->design->channels[channel].name, lost);
     if (where > 0)
         DS_IDENTIFY_WARN(review->findings,
                          "%s is uncertain by %.0f %% near %.4g Hz, from noise or "

@@ -2,8 +2,9 @@
 
 #include <math.h>
 
-#define BLUR 0.4 /* the noise, in steps, that makes a converter linear on average */
-#define BIAS 0.4 /* of a sine of one step; it falls with the amplitude to the power 3/2 */
+#define MOST_COLOUR 2 /* by which noise may exceed the white noise that changes as much */
+#define BLUR 0.4      /* the noise, in steps, that makes a converter linear on average */
+#define BIAS 0.4      /* of a sine of one step; it falls with the amplitude to the power 3/2 */
 
 void ds_margins_list(struct ds_margins *margins, const struct ds_plan *plan)
 {
@@ -70,6 +71,7 @@ void ds_floor_see(struct ds_floor *floor, double value, bool at_rest)
     double miss = value - floor->mean;
 
     floor->count++;
+    floor->changes += change * change;
     floor->mean += miss / floor->count;
     floor->squares += miss * (value - floor->mean);
 }
@@ -79,9 +81,16 @@ static double at_rest(const struct ds_floor *floor)
     return sqrt(floor->squares / fmax(floor->count - 1, 1));
 }
 
-double ds_floor_noise(const struct ds_floor *floor)
+double ds_floor_unrest(const struct ds_floor *floor)
 {
     return fmax(at_rest(floor), floor->step / sqrt(12));
+}
+
+double ds_floor_noise(const struct ds_floor *floor)
+{
+    double white = sqrt(floor->changes / (2 * fmax(floor->count, 1)));
+
+    return fmax(fmin(at_rest(floor), MOST_COLOUR * white), floor->step / sqrt(12));
 }
 
 static double bare_step(const struct ds_floor *floor)

@@ -27,14 +27,17 @@ void ds_margins_see(struct ds_margins *margins, const double *row);
 
 /* All zeros has seen nothing. */
 struct ds_floor {
-    double count, mean, squares; /* at rest */
-    double last, step;           /* the least change between rows; 0 until there is one */
+    double count, mean, squares, changes; /* at rest; the last is a sum of squares too */
+    double last, step;                    /* the least change between rows; 0 until there is one */
     bool begun;
 };
 
 void ds_floor_see(struct ds_floor *floor, double value, bool at_rest);
 
-/* The RMS value, with that of a converter's steps. */
+/* The RMS value of all that it read at rest, or of a converter's steps. */
+double ds_floor_unrest(const struct ds_floor *floor);
+
+/* The same without a slow motion, such as that of a specimen which still swings. */
 double ds_floor_noise(const struct ds_floor *floor);
 
 /* The part by which steps that no noise blurs may falsify a sine of this amplitude. */
