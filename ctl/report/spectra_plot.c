@@ -94,7 +94,7 @@ static void add_line(struct drawing *drawing, enum ds_spectral what, size_t chan
 
 /* Rounding errors would take up most of the height, and a decade would hide a level gain's shape.
  */
-static void fit_axis(struct ds_panel *panel)
+static void fit_axis(struct ds_panel *panel, enum ds_spectral what)
 {
     struct ds_extent extent = DS_EXTENT_EMPTY;
 
@@ -103,7 +103,7 @@ static void fit_axis(struct ds_panel *panel)
     if (!panel->y.logarithmic || extent.min > extent.max)
         return;
 
-    if (extent.max < 10 * extent.min) {
+    if (what == DS_SPECTRAL_GAIN && extent.max < 10 * extent.min) {
         panel->y.logarithmic = false;
         panel->y.unprefixed = true;
     } else {
@@ -132,7 +132,7 @@ bool ds_spectra_draw(const struct ds_spectra *spectra, bool responses, const cha
             add_line(drawing, what, channel, low);
     }
     for (size_t i = 0; i < drawing->panel_count; i++) {
-        fit_axis(&drawing->panels[i]);
+        fit_axis(&drawing->panels[i], drawing->contents[i].what);
         looks[i] = drawing->contents[i].looks;
     }
 

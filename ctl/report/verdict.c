@@ -10,6 +10,8 @@
 #define GOOD_ERROR 0.02
 #define BAD_ERROR 0.1
 #define GROWTH 1.2          /* from one part of the run to the next */
+#define STEEP_GROWTH 4      /* over two parts */
+#define MAGNIFIED 5         /* times the tracking error */
 #define NOTABLE_LAG 0.25e-3 /* s */
 #define LISTED_FAULTS 5
 
@@ -98,13 +100,34 @@ static void judge_fidelity(struct judge *judge)
              fidelity->lack.message);
 }
 
-/* With a reference to go by, the tracking only explains. At rest it is all noise. */
+static void explain_link(struct judge *judge, const json_t *link, double added)
+{
+    const struct ds_fidelity *fidelity = &judge->assessment->fidelity;
+    double tracking = ds_member_number(link, "tracking_error");
+    double error = ds_member_number(judge->report, "reference_error");
+    bool unfair = isnan(error) || fidelity->faded_in_motion;
+
+    if (added > 0)
+        find(judge, PLAIN, "The test adds a delay of %s on purpose, which counts as error here.",
+             ds_phrase_delay(added).text);
+    else if (fidelity->at_rest)
+        find(judge, PLAIN, "Without excitation, that error may be nothing but the sensor's noise.");
+    else if (fabs(ds_member_number(link, "delay")) > NOTABLE_LAG &&
+             (unfair ? tracking : error) > GOOD_ERROR)
+        find(judge, PLAIN, "'dsctl identify' measures the actuator, and fits a compensator to it.");
+    else if (!unfair && tracking <= GOOD_ERROR && error > fmax(GOOD_ERROR, MAGNIFIED * tracking))
+        find(judge, PLAIN,
+             "So the rig tracked well. Either this motion magnifies small errors, or the specimen "
+             "is not as the settings describe it.");
+}
+
+/* The tracking weighs only if there is no reference to go by. */
 static void judge_link(struct judge *judge, const json_t *link, double added)
 {
     double error = ds_member_number(link, "tracking_error");
     double delay = ds_member_number(link, "delay");
-    double fidelity = ds_member_number(judge->report, "reference_error");
-    bool decides = isnan(fidelity) && !judge->assessment->fidelity.at_rest && added == 0;
+    bool weighs = isnan(ds_member_number(judge->report, "reference_error")) &&
+                  !judge->assessment->fidelity.at_rest && added == 0;
     const char *name = ds_member_text(link, "name");
     char lag[DS_TEXT_SIZE] = "";
 
@@ -116,21 +139,10 @@ static void judge_link(struct judge *judge, const json_t *link, double added)
     if (isfinite(delay))
         ds_text_format(lag, sizeof lag, ", and %s by %s", delay < 0 ? "leads" : "lags",
                        ds_phrase_delay(fabs(delay)).text);
-    find(judge, decides && error > GOOD_ERROR ? grade_of(error) : PLAIN,
+    find(judge, weighs && error > GOOD_ERROR ? grade_of(error) : PLAIN,
          "Link %s tracks the model with an error of %s%s.", name, ds_phrase_percent(error).text,
          lag);
-
-    if (added > 0)
-        find(judge, PLAIN, "The test adds a delay of %s on purpose, which counts as error here.",
-             ds_phrase_delay(added).text);
-    else if (fabs(delay) > NOTABLE_LAG && (isnan(fidelity) ? error : fidelity) > GOOD_ERROR &&
-             !judge->assessment->fidelity.at_rest)
-        find(judge, PLAIN, "'dsctl identify' measures the actuator, and fits a compensator to it.");
-    else if (error <= GOOD_ERROR && fidelity > BAD_ERROR &&
-             !judge->assessment->fidelity.faded_in_motion)
-        find(judge, PLAIN,
-             "So the rig tracked well. Either this motion magnifies small errors, or the specimen "
-             "is not as the settings describe it.");
+    explain_link(judge, link, added);
 }
 
 static double swing(const struct ds_tally *tally)
@@ -138,13 +150,23 @@ static double swing(const struct ds_tally *tally)
     return (tally->max - tally->min) / 2;
 }
 
+/* Noise often rises twice in a row, but seldom three times, or steeply. */
+static bool grows(const struct ds_tally *last)
+{
+    int rises = 0;
+
+    while (rises < 3 && swing(last - rises) > GROWTH * swing(last - rises - 1) &&
+           swing(last - rises - 1) > 0)
+        rises++;
+    return rises == 3 || (rises == 2 && swing(last) > STEEP_GROWTH * swing(last - 2));
+}
+
 static void judge_trend(struct judge *judge)
 {
     const struct ds_assessment *assessment = judge->assessment;
     const struct ds_tally *last = &assessment->trend[DS_TREND_PARTS - 1];
 
-    if (json_array_size(json_object_get(judge->report, "faults")) > 0 || swing(last - 2) == 0 ||
-        swing(last) <= GROWTH * swing(last - 1) || swing(last - 1) <= GROWTH * swing(last - 2))
+    if (json_array_size(json_object_get(judge->report, "faults")) > 0 || !grows(last))
         return;
 
     const struct ds_signal *signal =
