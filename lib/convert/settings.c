@@ -51,6 +51,7 @@ struct ds_test *ds_run_test(const struct ds_run_info *info, struct ds_error *err
     struct ds_test_options options = {
         .bench_text = text_of(info->metadata, "bench"),
         .simulated = !ds_text_equal(backend, text_of(info->metadata, "backend")),
+        .run_folder = info->folder,
     };
 
     if (!json_is_object(configuration)) {
@@ -179,6 +180,7 @@ struct ds_test *ds_run_test_coupled(const struct ds_test *test, struct ds_error 
         .bench_text = test->bench ? ds_bench_text(test->bench) : "",
         .simulated = true,
         .coupled = true,
+        .store = test->store,
     };
 
     return parse(ds_yaml_format(test->tree), options, error);

@@ -1,6 +1,6 @@
 /*
  * The test that a run recorded, rebuilt from the run alone: no bench file, card or other path that
- * it names is opened. The caller destroys each test.
+ * it names is opened. The caller destroys each test, before the reader.
  */
 #ifndef DS_CONVERT_SETTINGS_H
 #define DS_CONVERT_SETTINGS_H

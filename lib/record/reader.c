@@ -182,6 +182,7 @@ static bool open_run(struct ds_run_reader *reader, const char *folder, struct ds
         return DS_FAIL(error, "%s is a file; a run is the folder that holds " DS_RUN_SAMPLES,
                        folder);
 
+    reader->info.folder = text;
     ds_text_copy(text, sizeof reader->folder.text, folder);
     for (size_t end = strlen(text); end > 1 && text[end - 1] == '/'; end--)
         text[end - 1] = '\0';

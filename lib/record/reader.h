@@ -28,7 +28,8 @@ struct ds_run_info {
     uint64_t rows; /* as of the opening or the last refresh */
     bool complete;
     enum ds_run_state state;
-    json_t *metadata; /* all of run.json; the reader's until it is refreshed or closed */
+    const char *folder; /* lives as long as the reader */
+    json_t *metadata;   /* all of run.json; the reader's until it is refreshed or closed */
 };
 
 enum ds_read {
