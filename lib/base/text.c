@@ -82,7 +82,8 @@ bool ds_text_copy(char *out, size_t size, const char *text)
 
 void ds_text_list(char *out, size_t size, const char *item)
 {
-    ds_text_append(out, size, "%s%s", out[0] ? ", " : "", item);
+    if (ds_text_add(out, size, out[0] ? ", " : ""))
+        ds_text_add(out, size, item);
 }
 
 bool ds_text_is_name(const char *text)

@@ -100,7 +100,7 @@ struct ds_unit ds_unit_rate(struct ds_unit unit, int order)
     return unit;
 }
 
-static bool skip(struct parser *parser, const char *token)
+static inline bool skip(struct parser *parser, const char *token)
 {
     if (!ds_text_starts(parser->at, token))
         return false;
