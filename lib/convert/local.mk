@@ -5,5 +5,6 @@ lib_libdynsub_a_SOURCES += \
 	lib/convert/hdf5.c \
 	lib/convert/job.h \
 	lib/convert/matlab.c \
+	lib/convert/matlab_read.c lib/convert/matlab_read.h \
 	lib/convert/matlab_values.c lib/convert/matlab_values.h \
 	lib/convert/settings.c lib/convert/settings.h

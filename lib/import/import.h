@@ -58,6 +58,10 @@ bool ds_import_record(const char *path, struct ds_import_hints hints, ds_array_r
 bool ds_import_matrix(const char *path, struct ds_import_hints hints, ds_array_reader *matlab,
                       struct ds_matrix *matrix, struct ds_error *error);
 
+/* Reads whichever the file's shape shows it to be, and leaves the other without values. */
+bool ds_import_either(const char *path, struct ds_import_hints hints, ds_array_reader *matlab,
+                      struct ds_record *record, struct ds_matrix *matrix, struct ds_error *error);
+
 /*
  * Gives the matrices of one model the same rows, with zeros where one lacks entries: labelled ones
  * get every label, and an open-ended one grows to the largest size. Fails if sizes still differ.
