@@ -121,8 +121,7 @@ const struct ds_command ds_command_attach = {
                    "exit status. Ctrl-C leaves it running.",
     .result = "Gives the procedure's own result, and command.",
     .uses = DS_USES(FOLDER_USE),
-    .examples = DS_TEXTS("dsctl run plans/kicks.yaml arm-hybrid.yaml --detach --out later",
-                         "dsctl attach later"),
+    .examples = DS_TEXTS("dsctl attach later"),
     .run = attach,
     .print = print_attached,
 };
@@ -134,8 +133,7 @@ const struct ds_command ds_command_cancel = {
                    "rest. What it has measured stays in its folder.",
     .result = "Gives cancelled and folder.",
     .uses = DS_USES(FOLDER_USE),
-    .examples = DS_TEXTS("dsctl run plans/hysteresis.yaml arm-hybrid.yaml --detach --out long",
-                         "dsctl cancel long"),
+    .examples = DS_TEXTS("dsctl cancel later"),
     .run = cancel,
     .print = print_cancelled,
 };

@@ -163,7 +163,8 @@ const struct ds_command ds_command_run = {
                     {&skip, .help = "With that, leave out the step or point at which it ended."},
                     {&ds_option_dry_run, .help = "Only check the plan."}, DS_FOOTER_USE),
     .examples = DS_TEXTS("dsctl run plans/kicks.yaml arm-hybrid.yaml",
-                         "dsctl run plans/hysteresis.yaml arm-hybrid.yaml --dry-run"),
+                         "dsctl run plans/hysteresis.yaml arm-hybrid.yaml --dry-run",
+                         "dsctl run plans/kicks.yaml arm-hybrid.yaml --detach --out later"),
     .run = run,
     .print = print,
 };
