@@ -8,7 +8,7 @@
 #include "setup/changes.h"
 
 #define DEFAULT_GRID 200
-#define COMPARED_GRID 97 /* only its boundary is drawn, and each point of that is solved for */
+#define COMPARED_GRID 61 /* only its boundary is drawn, and each point of that is solved for */
 
 static const char *const along_names[] = {"frequency", "omega", "delta", "critical_cubic_gain",
                                           NULL};
@@ -431,7 +431,7 @@ const struct ds_command ds_command_chart = {
         {&ds_plane_and, "The parameter on the vertical axis.", true},
         {&ds_plane_and_range, "Its range.", true},
         {&ds_plane_grid,
-         .help = "The nodes along each axis. Default: 200, and 97 for a comparison."},
+         .help = "The nodes along each axis. Default: 200, and 61 for a comparison."},
         {&ds_option_csv, .help = "Write every node and its state to this file."},
         {&boundary_csv, .help = "Write the boundary's points to this file, as CSV."},
         DS_PLANE_PICTURE_USES,

@@ -196,14 +196,15 @@ static bool find_residual(struct ds_probe *probe, double *residual, bool *exact)
 
     spread_rest(probe, at);
 
-    bool defined = tick(probe, at, residual);
+    if (!tick(probe, at, residual))
+        return false;
 
     *exact = true;
     for (size_t i = 0; i < unknown_count(probe); i++) {
         residual[i] = probe->rest[i] - residual[i];
         *exact &= residual[i] == 0;
     }
-    return defined;
+    return true;
 }
 
 /* Fills the derivative of map(rest) - rest. Gives whether the residual is mere rounding beside it.

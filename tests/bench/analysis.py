@@ -48,7 +48,8 @@ def spent(process):
     """In ms, by the server's thread and the guard's."""
     tasks = pathlib.Path(f"/proc/{process.pid}/task").iterdir()
     return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks
-               if task.name == str(process.pid) or (task / "comm").read_text() == "ds-guard\n") / 1e6
+               if task.name == str(process.pid)
+               or (task / "comm").read_text() == "ds-guard\n") / 1e6
 
 
 def slowest_set(file, changes, socket):

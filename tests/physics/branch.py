@@ -237,7 +237,7 @@ def test_a_lopsided_orbit_agrees_with_the_engine_and_the_normal_form():
 def test_just_before_a_period_doubling_the_engines_peaks_alternate():
     values = {"tau": 0.8, "inputs.a2.zero": 0.3, "kappa_nl2": 0.3, "rig.specimen.mu": -1,
               "loop.rate": 200}
-    options = ("--range", "0:0.12", "--at", 0.103)
+    options = ("--range", "-0.05:0.12", "--at", 0.103)
     result = branch("arm-control.yaml", "kappa2", 0.1, values, *options)
     change, orbit = result["changes"][0], result["orbits"][0]
     assert change["kind"] == "doubling" and 0.103 < change["value"] < 0.108 and orbit["stable"]
@@ -247,6 +247,16 @@ def test_just_before_a_period_doubling_the_engines_peaks_alternate():
     peaks = x[1:-1][(x[1:-1] > x[:-2]) & (x[1:-1] >= x[2:]) & (x[1:-1] > 0.8 * change["max"])]
     steps = np.diff(peaks[-12:])
     assert np.allclose(steps[1:] / steps[:-1], -1, atol=0.15), steps
+
+
+def test_an_orbit_meets_the_neutral_limit_where_its_mean_gain_is_one():
+    """The mean of log(p + q cos^2) is 2 log((sqrt p + sqrt(p + q)) / 2), with q = 3 |cubic| a^2."""
+    values = {"tau": 1, "model.chi": 0.8, "kappa1": -0.98, "kappa_nl1": -2, "kappa_nl2": -8}
+    (change,) = branch("arm.yaml", "kappa2", 1, values, "--ideal", "--max-amplitude",
+                       0.2)["changes"]
+    assert change["kind"] == "neutral"
+    near(change["amplitude"] * (2 * np.pi / change["period"])**2,
+         np.sqrt(((2 - np.sqrt(0.98))**2 - 0.98) / 6), relative=0.01)
 
 
 def test_a_hybrid_branch_starts_where_the_running_loop_loses_stability_or_says_so():

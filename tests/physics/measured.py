@@ -115,7 +115,8 @@ def test_a_hybrid_test_from_the_spectra_of_a_record():
 
     def measured(low, high):
         band = (hertz >= low) & (hertz <= high)
-        return with_responses("pendulum-lab.yaml", {("drive", "force"): (hertz[band], values[band])},
+        return with_responses("pendulum-lab.yaml",
+                              {("drive", "force"): (hertz[band], values[band])},
                               "actuator: {command: drive, delay: 3 ms, bandwidth: 15 Hz}")
 
     compare(measured(1, 40), "pendulum-lab.yaml", {}, "added_delay", "0:300ms", 1e-4)
