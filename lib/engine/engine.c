@@ -136,7 +136,7 @@ struct ds_engine_status ds_engine_status(const struct ds_engine *engine)
         .phase = phase,
         .holding = phase == DS_PHASE_REST && engine->engaged,
         .settled = (phase == DS_PHASE_REST || phase == DS_PHASE_STEADY) && engine->ramp_ticks <= 0,
-        .ramps_end = engine->tick + (uint64_t)ceil(fmax(engine->ramp_ticks, 0)),
+        .ramps_end = engine->tick + (uint64_t)ceil(fmin(fmax(engine->ramp_ticks, 0), 1e18)),
         .tested = engine->tested,
         .test_tick = engine->test_tick,
         .fault = engine->fault,
