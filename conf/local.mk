@@ -5,7 +5,8 @@ dist_pkgdata_DATA = \
 	conf/link.yaml \
 	conf/link-control.yaml \
 	conf/pendulum.yaml \
-	conf/pendulum-lab.yaml
+	conf/pendulum-lab.yaml \
+	conf/quake.csv
 
 plansdir = $(pkgdatadir)/plans
 dist_plans_DATA = conf/plans/hysteresis.yaml conf/plans/kicks.yaml

@@ -7,6 +7,7 @@
 #include "daq/bench.h"
 #include "rpc/json.h"
 #include "setup/changes.h"
+#include "setup/copies.h"
 #include "setup/present.h"
 
 static json_t *split_list(const char *text)
@@ -37,7 +38,7 @@ json_t *ds_describe_value(const struct ds_setting *setting)
     case DS_PARAM_LIST:
         return split_list(setting->text ? setting->text : "");
     default:
-        return ds_json_text(setting->source ? setting->source : setting->text);
+        return ds_json_text(setting->text);
     }
 }
 
@@ -58,8 +59,9 @@ json_t *ds_describe_setting(const struct ds_setting *setting)
         ds_text_format(allowed, sizeof allowed, "one of %s", setting->choices);
 
     return json_pack("{ss ss? so ss sb so so so ss ss}", "name", setting->name, "short",
-                     ds_short_name(setting->name), "value", ds_describe_value(setting), "unit",
-                     unit.text, "live", (param->flags & DS_PARAM_LIVE) != 0, "min",
+                     ds_short_name(setting->name), "value",
+                     setting->source ? ds_json_text(setting->source) : ds_describe_value(setting),
+                     "unit", unit.text, "live", (param->flags & DS_PARAM_LIVE) != 0, "min",
                      ds_json_number(min), "max", ds_json_number(max), "choices", choices, "allowed",
                      allowed, "help", param->help);
 }
@@ -122,11 +124,12 @@ json_t *ds_describe_run(const struct ds_test *test, const char *card)
         json_object_set_new(parameters, test->catalog.settings[i].name,
                             ds_describe_value(&test->catalog.settings[i]));
 
-    json_t *about = json_pack("{so ss so so so so so}", "file", ds_json_text(test->file), "backend",
-                              test->backend->name, "card", ds_json_text(card), "bench",
-                              ds_json_text(test->bench ? ds_bench_text(test->bench) : NULL),
-                              "configuration", describe_node(tree), "parameters", parameters,
-                              "delays", ds_describe_delays(test));
+    json_t *about =
+        json_pack("{so ss so so so so so so}", "file", ds_json_text(test->file), "backend",
+                  test->backend->name, "card", ds_json_text(card), "bench",
+                  ds_json_text(test->bench ? ds_bench_text(test->bench) : NULL), "configuration",
+                  describe_node(tree), "parameters", parameters, "delays", ds_describe_delays(test),
+                  "data", ds_copies_describe(test->store));
 
     ds_node_destroy(tree);
     return about;

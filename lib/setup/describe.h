@@ -11,7 +11,7 @@
 /* A number in SI, a boolean, a text or an array of texts; null if it is absent or NULL. */
 json_t *ds_describe_value(const struct ds_setting *setting);
 
-/* With its range and help, as `list` gives it. */
+/* With its range and help, as `list` gives it. A file is shown by the name that it had. */
 json_t *ds_describe_setting(const struct ds_setting *setting);
 
 /* An array of {name, unit}. */

@@ -1,6 +1,7 @@
 lib_libdynsub_a_SOURCES += \
 	lib/setup/build.c lib/setup/builder.h \
 	lib/setup/changes.c lib/setup/changes.h \
+	lib/setup/copies.c lib/setup/copies.h \
 	lib/setup/coupled.c lib/setup/coupled.h \
 	lib/setup/data.c lib/setup/data.h \
 	lib/setup/delays.c \
@@ -14,6 +15,7 @@ lib_libdynsub_a_SOURCES += \
 	lib/setup/read_feedback.c \
 	lib/setup/read_following.c \
 	lib/setup/read_loop.c \
+	lib/setup/read_record.c \
 	lib/setup/read_response.c lib/setup/response.h \
 	lib/setup/read_rig.c \
 	lib/setup/read_structure.c \

@@ -22,6 +22,11 @@ const struct ds_data *ds_read_matrix(const struct ds_builder *builder, struct ds
 const struct ds_data *ds_read_record(const struct ds_builder *builder, struct ds_section *section,
                                      const struct ds_param *param, struct ds_import_hints hints);
 
+/* read_record.c. Reads the port and ds_record_params, into a blank wave. False after a problem. */
+bool ds_read_record_wave(struct ds_builder *builder, struct ds_section *entry,
+                         struct ds_wave_plan *plan);
+extern const struct ds_param ds_record_params[];
+
 /* What this test or the one before it keeps under the key, a ds_digest of all that went into it. */
 const void *ds_find_shared(const struct ds_builder *builder, uint64_t key);
 

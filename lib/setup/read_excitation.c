@@ -1,5 +1,5 @@
 /* The excitation section. */
-#include "setup/builder.h"
+#include "setup/read_data.h"
 
 #define MAX_TYPES 32
 
@@ -29,6 +29,7 @@ void ds_list_excitation(const struct ds_reference *reference)
     ds_list(reference, path, NULL, NULL, ds_wave_params);
     for (const struct ds_wave_type *const *type = ds_wave_types; *type; type++)
         ds_list(reference, path, (*type)->name, (*type)->help, (*type)->params);
+    ds_list(reference, path, ds_wave_record.name, NULL, ds_record_params);
 }
 
 static void read_wave(struct ds_builder *builder, struct ds_section *entry,
@@ -40,16 +41,18 @@ static void read_wave(struct ds_builder *builder, struct ds_section *entry,
     name_types(names);
 
     int index = ds_read_choice(entry, type_params, names);
+    const struct ds_wave_type *type = index < 0 ? NULL : ds_wave_types[index];
 
-    plan->port = ds_read_destination(builder, entry);
-    if (index < 0)
+    if (type != &ds_wave_record)
+        plan->port = ds_read_destination(builder, entry);
+    if (!type)
         return;
-
-    const struct ds_wave_type *type = ds_wave_types[index];
 
     plan->wave = ds_wave_blank(type, entry->node->key, builder->plan->period);
 
-    bool read = type->on_command || ds_section_read(entry, ds_wave_params, &plan->wave);
+    bool read = type == &ds_wave_record
+                    ? ds_read_record_wave(builder, entry, plan)
+                    : type->on_command || ds_section_read(entry, ds_wave_params, &plan->wave);
 
     if (ds_section_read(entry, type->params, &plan->wave) && read && type->prepare &&
         !type->prepare(&plan->wave, &error))

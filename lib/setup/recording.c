@@ -5,6 +5,7 @@
 #include "engine/snapshot.h"
 #include "record/sampler.h"
 #include "record/writer.h"
+#include "setup/copies.h"
 #include "setup/describe.h"
 
 #define SYNC_TICKS 1000000 /* so that an interrupted run still opens */
@@ -55,7 +56,8 @@ static bool open_parts(struct ds_recording *recording, const char *folder,
 
     recording->writer = ds_run_writer_create(folder, &description, error);
     json_decref(about);
-    return recording->writer && keep_snapshot(recording, test, error);
+    return recording->writer && keep_snapshot(recording, test, error) &&
+           ds_copies_save(test->store, folder, error);
 }
 
 struct ds_recording *ds_recording_open(const char *folder, const struct ds_test *test,

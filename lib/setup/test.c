@@ -4,9 +4,9 @@
 
 #include "config/yaml.h"
 #include "daq/bench.h"
-#include "setup/builder.h"
 #include "setup/changes.h"
 #include "setup/coupled.h"
+#include "setup/read_data.h"
 
 struct origin {
     const char *file;
@@ -165,6 +165,52 @@ struct ds_test *ds_test_parse(const char *text, const char *file,
                               const struct ds_test_options *options, struct ds_problems *problems)
 {
     return build_from(ds_yaml_parse(text, file, problems), file, options, problems);
+}
+
+static json_t *name_copies(const struct ds_test *test)
+{
+    json_t *values = json_object();
+    char name[DS_PATH_SIZE];
+
+    for (size_t i = 0; i < test->catalog.count; i++) {
+        const struct ds_setting *setting = &test->catalog.settings[i];
+
+        if (setting->copy)
+            json_object_set_new(values, setting->name, json_string(setting->copy));
+        if (setting->param != ds_record_params)
+            continue;
+
+        /* Reading a record may use up the keys beside it. */
+        for (const struct ds_param *row = ds_record_params; row->name; row++) {
+            ds_text_format(name, sizeof name, "%.*s.%s",
+                           (int)(strrchr(setting->name, '.') - setting->name), setting->name,
+                           row->name);
+            if (!ds_tree_find(test->tree, name))
+                json_object_set_new(values, name, json_null());
+        }
+    }
+    return values;
+}
+
+json_t *ds_test_gather(const char *text, const char *file, const struct ds_test_options *options,
+                       struct ds_store **store)
+{
+    struct ds_test_options gathering = *options;
+    struct ds_problems ignored = {0};
+    struct ds_node *tree = ds_yaml_parse(text, file, &ignored);
+
+    gathering.gathering = true;
+
+    struct ds_test *test =
+        tree ? attempt(&(struct origin){file, tree, NULL}, &gathering, &ignored) : NULL;
+    json_t *values = test && !test->unread_files && ds_store_merge(store, test->store)
+                         ? name_copies(test)
+                         : NULL;
+
+    ds_test_destroy(test);
+    ds_node_destroy(tree);
+    ds_problems_clear(&ignored);
+    return values;
 }
 
 static struct ds_test *derive(const struct ds_test *test, struct ds_test_options options,

@@ -107,6 +107,14 @@ struct ds_test *ds_test_read(const char *path, const struct ds_test_options *opt
 struct ds_test *ds_test_parse(const char *text, const char *file,
                               const struct ds_test_options *options, struct ds_problems *problems);
 
+/*
+ * Reads only the files of such a text, into `store`. Gives the changes by which the same text, with
+ * these options' changes before them, refers to those copies: an object of names and texts or
+ * nulls. NULL if it cannot, and ds_test_parse then tells why.
+ */
+json_t *ds_test_gather(const char *text, const char *file, const struct ds_test_options *options,
+                       struct ds_store **store);
+
 /* The same test with some values changed. Opens no path that the changes name. */
 struct ds_test *ds_test_change(const struct ds_test *test, const struct ds_change *changes,
                                size_t count, struct ds_problems *problems);

@@ -18,4 +18,4 @@ lib_libdynsub_a_SOURCES += \
 	lib/signal/step.h \
 	lib/signal/trace.h \
 	lib/signal/wave.c lib/signal/wave.h \
-	lib/signal/wave_types.c
+	lib/signal/wave_record.c lib/signal/wave_types.c

@@ -37,6 +37,12 @@ void ds_wave_begin(const struct ds_wave *wave, struct ds_wave_state *state)
     ds_ramp_jump(&state->amplitude, wave->amplitude);
 }
 
+void ds_wave_await_fade(const struct ds_wave *wave, struct ds_wave_state *state, double time)
+{
+    if (wave->type == &ds_wave_record)
+        state->start = fmax(state->start, time);
+}
+
 double ds_wave_retune(const struct ds_wave *wave, struct ds_wave_state *state, double time)
 {
     double t = fmax(time - state->start, 0);

@@ -13,6 +13,13 @@
 
 struct ds_wave_type;
 
+/* At least one, at equal steps from time 0. The values are borrowed. */
+struct ds_samples {
+    const double *values;
+    size_t count;
+    double step; /* s */
+};
+
 /* Settings. Each type uses those in its table. Times are in s, frequencies in Hz. */
 struct ds_wave {
     const struct ds_wave_type *type;
@@ -25,6 +32,9 @@ struct ds_wave {
     int sweep, shape, seed;
     struct ds_filter high_pass, low_pass;
     double noise_gain;
+    struct ds_samples samples;
+    double gain; /* from the samples to SI */
+    double tail; /* the time in which the last sample falls to zero */
 };
 
 struct ds_wave_state {
@@ -59,10 +69,25 @@ extern const struct ds_param ds_wave_params[];
 /* Ends with NULL. */
 extern const struct ds_wave_type *const ds_wave_types[];
 
+/* It has none of ds_wave_params. Give it `samples`, `gain` and `tail` before `prepare`. */
+extern const struct ds_wave_type ds_wave_record;
+
+/* Whether they may hold frequencies that a loop of this period would alias. */
+bool ds_samples_are_too_fine(const struct ds_samples *samples, double period);
+
+/*
+ * Such samples at every half tick, behind a filter without lag that passes 0.3 of the loop's rate
+ * and stops half of it. One allocation, which the caller frees; or NULL. Not for the loop thread.
+ */
+struct ds_samples *ds_samples_thin(const struct ds_samples *samples, double period);
+
 /* What the tables leave alone: it starts at 0, or never if on command, and does not end. */
 struct ds_wave ds_wave_blank(const struct ds_wave_type *type, const char *name, double period);
 
 void ds_wave_begin(const struct ds_wave *wave, struct ds_wave_state *state);
+
+/* Holds back a record that has just begun for this time, since a fade in would alter it. */
+void ds_wave_await_fade(const struct ds_wave *wave, struct ds_wave_state *state, double time);
 
 /* Takes new settings at this time, without a jump. Gives the ticks until its ramp ends. */
 double ds_wave_retune(const struct ds_wave *wave, struct ds_wave_state *state, double time);

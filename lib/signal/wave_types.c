@@ -196,5 +196,6 @@ static const struct ds_wave_type kick_type = {
     .shape = pulse};
 
 const struct ds_wave_type *const ds_wave_types[] = {
-    &sine_type, &chirp_type, &step_type, &pulse_type, &noise_type, &kick_type, NULL,
+    &sine_type,  &chirp_type, &step_type,      &pulse_type,
+    &noise_type, &kick_type,  &ds_wave_record, NULL,
 };
