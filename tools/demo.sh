@@ -5,7 +5,7 @@ set -euo pipefail
 
 build=$(cd "${1:?usage: demo.sh BUILD_DIR}" && pwd)
 file=$(cd "$(dirname "$0")/.." && pwd)/conf/arm-hybrid.yaml
-python=$(make --no-print-directory -s -C "$build" print-python)
+python=$(make --no-print-directory -s -C "$build" print-python | tail -n 1)
 scratch=$(mktemp -d)
 daemon=
 export PATH=$build/ctl:$build/daemon:$PATH DYNSUB_SOCKET=$scratch/socket

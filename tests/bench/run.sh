@@ -7,7 +7,7 @@ set -euo pipefail
 build=$(cd "${1:?usage: run.sh BUILD_DIR}" && pwd)
 here=$(cd "$(dirname "$0")" && pwd)
 conf=$here/../../conf
-python=$(make --no-print-directory -s -C "$build" print-python)
+python=$(make --no-print-directory -s -C "$build" print-python | tail -n 1)
 export PATH=$build/ctl:$build/daemon:$PATH PYTHONPATH=$here/../support PYTHONDONTWRITEBYTECODE=1
 
 case ${2:-} in
