@@ -203,7 +203,7 @@ static void print_sign(const json_t *result)
         printf("indefinite, which shows at row %lld: no mass or stiffness of a stable structure",
                ds_member_whole(result, "indefinite_row"));
     else if (ds_text_equal(word, "singular"))
-        printf("semidefinite and singular, as a structure without supports is");
+        printf("semidefinite: some motion meets no stiffness, or moves no mass");
     else
         printf("positive %s", word);
     if (empty)

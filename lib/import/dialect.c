@@ -20,7 +20,7 @@ static size_t digits_before(const char *line, const char *at)
 }
 
 /* 1,234 may be a thousand and more, but 0,234 and 1,23 may not. */
-static void see_mark(struct ds_clues *clues, struct ds_place row, const char *at)
+static void see_mark(struct ds_clues *clues, struct ds_numbered_line row, const char *at)
 {
     size_t before = digits_before(row.text, at);
 
@@ -28,10 +28,11 @@ static void see_mark(struct ds_clues *clues, struct ds_place row, const char *at
         ds_is_letter(at[4]))
         clues->ungrouped = true;
     else if (!clues->grouped.text)
-        clues->grouped = (struct ds_place){at - before, row.line};
+        clues->grouped = (struct ds_numbered_line){at - before, row.line};
 }
 
-static void see_comma(struct ds_clues *clues, struct ds_place row, const char *at, bool quoted)
+static void see_comma(struct ds_clues *clues, struct ds_numbered_line row, const char *at,
+                      bool quoted)
 {
     size_t before = digits_before(row.text, at);
     size_t after = strspn(at + 1, DIGITS);
@@ -48,7 +49,7 @@ static void see_comma(struct ds_clues *clues, struct ds_place row, const char *a
         clues->comma_exponent |= after > 1 && ds_is_letter(next);
     }
     if (!quoted && after > 1 && at[1] == '0' && !clues->zero_led.text)
-        clues->zero_led = (struct ds_place){at - before, row.line};
+        clues->zero_led = (struct ds_numbered_line){at - before, row.line};
 }
 
 /* Whether these blanks have a number on either side. */
@@ -60,7 +61,7 @@ static bool parts_numbers(const char *line, const char *at)
     return *at && *at != ';' && *at != ',';
 }
 
-void ds_clues_add(struct ds_clues *clues, struct ds_place row)
+void ds_clues_add(struct ds_clues *clues, struct ds_numbered_line row)
 {
     bool quoted = false;
 
@@ -83,12 +84,12 @@ void ds_clues_add(struct ds_clues *clues, struct ds_place row)
     }
 }
 
-static struct ds_excerpt excerpt_at(struct ds_place place)
+static struct ds_excerpt excerpt_at(struct ds_numbered_line place)
 {
     size_t whole = strspn(place.text, DIGITS);
 
-    return ds_field_excerpt(
-        (struct ds_field){place.text, whole + 1 + strspn(place.text + whole + 1, DIGITS)});
+    return ds_cell_excerpt(
+        (struct ds_cell){place.text, whole + 1 + strspn(place.text + whole + 1, DIGITS)});
 }
 
 static bool check_grouping(const struct ds_clues *clues, struct ds_error *error)
@@ -116,7 +117,7 @@ static bool judge_commas(const struct ds_clues *clues, struct ds_dialect *dialec
         *dialect = (struct ds_dialect){',', .mark = clues->quoted_comma ? ',' : '.'};
         return !clues->quoted_comma || check_grouping(clues, error);
     }
-    if (clues->decimal_comma || clues->zero_led.text || clues->lone_number ||
+    if (clues->decimal_comma || clues->zero_led.text || clues->lone_number || clues->rows == 1 ||
         (clues->comma_exponent && clues->rows > 2)) {
         *dialect = (struct ds_dialect){' ', .mark = ','};
         return check_grouping(clues, error);
@@ -140,16 +141,16 @@ bool ds_clues_judge(const struct ds_clues *clues, struct ds_dialect *dialect,
     return true;
 }
 
-static struct ds_field trim(const char *from, const char *to)
+static struct ds_cell trim(const char *from, const char *to)
 {
     while (from < to && is_blank(*from))
         from++;
     while (to > from && is_blank(to[-1]))
         to--;
-    return (struct ds_field){from, (size_t)(to - from)};
+    return (struct ds_cell){from, (size_t)(to - from)};
 }
 
-bool ds_field_next(const char **at, char separator, struct ds_field *field)
+bool ds_cell_next(const char **at, char separator, struct ds_cell *field)
 {
     const char *from = *at + strspn(*at, separator == '\t' ? " " : " \t");
     const char *closing = *from == '"' ? strchr(from + 1, '"') : NULL;
@@ -173,7 +174,7 @@ bool ds_field_next(const char **at, char separator, struct ds_field *field)
     return true;
 }
 
-struct ds_excerpt ds_field_excerpt(struct ds_field field)
+struct ds_excerpt ds_cell_excerpt(struct ds_cell field)
 {
     struct ds_excerpt excerpt;
 

@@ -13,7 +13,7 @@ struct ds_dialect {
 };
 
 /* A line, and its number from 1. */
-struct ds_place {
+struct ds_numbered_line {
     const char *text;
     size_t line;
 };
@@ -27,27 +27,27 @@ struct ds_clues {
     bool lone_number;      /* a row without commas */
     bool comma_exponent;   /* 2,42E-07 */
     bool ungrouped;        /* a mark that cannot group thousands */
-    struct ds_place grouped, zero_led;
+    struct ds_numbered_line grouped, zero_led;
 };
 
-void ds_clues_add(struct ds_clues *clues, struct ds_place row);
+void ds_clues_add(struct ds_clues *clues, struct ds_numbered_line row);
 
 /* Fails where the numbers could be read in two ways. */
 bool ds_clues_judge(const struct ds_clues *clues, struct ds_dialect *dialect,
                     struct ds_error *error);
 
-struct ds_field {
+struct ds_cell {
     const char *text; /* without its quotes and the blanks around it */
     size_t length;
 };
 
 /* Takes the next field, which may be empty, and advances. False at the end of the line. */
-bool ds_field_next(const char **at, char separator, struct ds_field *field);
+bool ds_cell_next(const char **at, char separator, struct ds_cell *field);
 
 /* For messages: the field's beginning. */
 struct ds_excerpt {
     char text[40];
 };
-struct ds_excerpt ds_field_excerpt(struct ds_field field);
+struct ds_excerpt ds_cell_excerpt(struct ds_cell field);
 
 #endif

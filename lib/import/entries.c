@@ -14,7 +14,7 @@ struct entry {
 
 /* Which entries the file has given. */
 struct filling {
-    const struct ds_table *table;
+    const struct ds_sheet *sheet;
     struct ds_matrix *matrix;
     bool *given;
     bool above, below, paired;
@@ -36,20 +36,20 @@ static bool is_on_diagonal(const double *row, size_t width)
     return width == TRIPLET ? row[0] == row[1] : row[0] == row[2] && row[1] == row[3];
 }
 
-bool ds_entries_are_likely(const struct ds_table *table, size_t width)
+bool ds_entries_are_likely(const struct ds_sheet *sheet, size_t width)
 {
     size_t indexed = 0;
     size_t diagonal = 0;
 
-    for (size_t i = 0; (width == TRIPLET || width == LABELLED) && i < table->row_count; i++) {
-        const double *row = ds_table_row(table, i);
+    for (size_t i = 0; (width == TRIPLET || width == LABELLED) && i < sheet->row_count; i++) {
+        const double *row = ds_sheet_row(sheet, i);
 
-        if (table->rows[i].count == width && has_indices(row, width)) {
+        if (sheet->rows[i].count == width && has_indices(row, width)) {
             indexed++;
             diagonal += is_on_diagonal(row, width) && row[width - 2] > 0;
         }
     }
-    return diagonal && 4 * indexed >= 3 * table->row_count;
+    return diagonal && 4 * indexed >= 3 * sheet->row_count;
 }
 
 static struct ds_dof label_at(const double *fields)
@@ -59,7 +59,7 @@ static struct ds_dof label_at(const double *fields)
 
 static struct entry entry_at(const struct filling *filling, size_t index)
 {
-    const double *row = ds_table_row(filling->table, index);
+    const double *row = ds_sheet_row(filling->sheet, index);
 
     if (!filling->matrix->labels)
         return (struct entry){(size_t)row[0] - 1, (size_t)row[1] - 1, row[2]};
@@ -72,7 +72,7 @@ static size_t find_entry(const struct filling *filling, size_t row, size_t colum
 {
     size_t i = 0;
 
-    while (i < filling->table->row_count &&
+    while (i < filling->sheet->row_count &&
            (entry_at(filling, i).row != row || entry_at(filling, i).column != column))
         i++;
     return i;
@@ -80,10 +80,10 @@ static size_t find_entry(const struct filling *filling, size_t row, size_t colum
 
 static bool place_entries(struct filling *filling, struct ds_error *error)
 {
-    const struct ds_table *table = filling->table;
+    const struct ds_sheet *sheet = filling->sheet;
     size_t n = filling->matrix->size;
 
-    for (size_t i = 0; i < table->row_count; i++) {
+    for (size_t i = 0; i < sheet->row_count; i++) {
         struct entry entry = entry_at(filling, i);
         size_t at = entry.row * n + entry.column;
 
@@ -92,8 +92,8 @@ static bool place_entries(struct filling *filling, struct ds_error *error)
                 error,
                 "%s repeats the entry of %s, and may either add to it or replace it; "
                 "export the assembled matrix",
-                ds_table_place(table, i).text,
-                ds_table_place(table, find_entry(filling, entry.row, entry.column)).text);
+                ds_sheet_place(sheet, i).text,
+                ds_sheet_place(sheet, find_entry(filling, entry.row, entry.column)).text);
 
         filling->paired |= filling->given[entry.column * n + entry.row];
         filling->above |= entry.row < entry.column;
@@ -107,22 +107,22 @@ static bool place_entries(struct filling *filling, struct ds_error *error)
 static bool refuse_unsymmetric(const struct filling *filling, size_t row, size_t column,
                                struct ds_error *error)
 {
-    const struct ds_table *table = filling->table;
+    const struct ds_sheet *sheet = filling->sheet;
     size_t one = find_entry(filling, row, column);
     size_t other = find_entry(filling, column, row);
     size_t first = one < other ? one : other;
     size_t second = one < other ? other : one;
 
-    if (second == table->row_count)
+    if (second == sheet->row_count)
         return DS_FAIL(error,
                        "%s: the matrix is not symmetric: this entry is %.10g, but its "
                        "mirror across the diagonal is missing",
-                       ds_table_place(table, first).text, entry_at(filling, first).value);
+                       ds_sheet_place(sheet, first).text, entry_at(filling, first).value);
     return DS_FAIL(error,
                    "%s: the matrix is not symmetric: this entry is %.10g, but its mirror on "
                    "%s is %.10g",
-                   ds_table_place(table, second).text, entry_at(filling, second).value,
-                   ds_table_place(table, first).text, entry_at(filling, first).value);
+                   ds_sheet_place(sheet, second).text, entry_at(filling, second).value,
+                   ds_sheet_place(sheet, first).text, entry_at(filling, first).value);
 }
 
 static bool complete(const struct filling *filling, enum ds_storage storage, struct ds_error *error)
@@ -134,7 +134,7 @@ static bool complete(const struct filling *filling, enum ds_storage storage, str
     size_t row = 0;
     size_t column = 0;
 
-    for (size_t i = 0; halved && i < filling->table->row_count; i++) {
+    for (size_t i = 0; halved && i < filling->sheet->row_count; i++) {
         struct entry entry = entry_at(filling, i);
 
         matrix->values[entry.column * matrix->size + entry.row] = entry.value;
@@ -147,10 +147,10 @@ static bool complete(const struct filling *filling, enum ds_storage storage, str
     return true;
 }
 
-static bool fill(const struct ds_table *table, enum ds_storage storage, struct ds_matrix *matrix,
+static bool fill(const struct ds_sheet *sheet, enum ds_storage storage, struct ds_matrix *matrix,
                  struct ds_error *error)
 {
-    struct filling filling = {table, matrix,
+    struct filling filling = {sheet, matrix,
                               .given = calloc(matrix->size * matrix->size, sizeof(bool))};
     bool filled = (filling.given || DS_FAIL(error, "out of memory")) &&
                   place_entries(&filling, error) && complete(&filling, storage, error);
@@ -159,55 +159,55 @@ static bool fill(const struct ds_table *table, enum ds_storage storage, struct d
     return filled;
 }
 
-static bool check_index(const struct ds_table *table, size_t row, double index, size_t size,
+static bool check_index(const struct ds_sheet *sheet, size_t row, double index, size_t size,
                         struct ds_error *error)
 {
     if (!ds_is_whole(index) || index < 1)
         return DS_FAIL(error, "%s: %.10g is no row or column; they are whole numbers from 1",
-                       ds_table_place(table, row).text, index);
+                       ds_sheet_place(sheet, row).text, index);
     if (size && index > (double)size)
         return DS_FAIL(error, "%s: there is no row or column %.0f in a matrix of %zu",
-                       ds_table_place(table, row).text, index, size);
+                       ds_sheet_place(sheet, row).text, index, size);
     return true;
 }
 
-bool ds_entries_read_triplets(const struct ds_table *table, size_t size, enum ds_storage storage,
+bool ds_entries_read_triplets(const struct ds_sheet *sheet, size_t size, enum ds_storage storage,
                               struct ds_matrix *matrix, struct ds_error *error)
 {
     double largest = 0;
 
-    if (!ds_table_check_width(table, TRIPLET, false, error))
+    if (!ds_sheet_check_width(sheet, TRIPLET, false, error))
         return false;
-    for (size_t i = 0; i < table->row_count; i++) {
-        const double *row = ds_table_row(table, i);
+    for (size_t i = 0; i < sheet->row_count; i++) {
+        const double *row = ds_sheet_row(sheet, i);
 
-        if (!check_index(table, i, row[0], size, error) ||
-            !check_index(table, i, row[1], size, error))
+        if (!check_index(sheet, i, row[0], size, error) ||
+            !check_index(sheet, i, row[1], size, error))
             return false;
         largest = fmax(largest, fmax(row[0], row[1]));
     }
 
     matrix->open_ended = !size;
     return ds_matrix_allocate(matrix, size ? size : (size_t)largest, false, error) &&
-           fill(table, storage, matrix, error);
+           fill(sheet, storage, matrix, error);
 }
 
-static bool take_labels(const struct ds_table *table, struct ds_dof *labels,
+static bool take_labels(const struct ds_sheet *sheet, struct ds_dof *labels,
                         struct ds_matrix *matrix, struct ds_error *error)
 {
-    for (size_t i = 0; i < table->row_count; i++) {
-        const double *row = ds_table_row(table, i);
+    for (size_t i = 0; i < sheet->row_count; i++) {
+        const double *row = ds_sheet_row(sheet, i);
 
         if (!has_indices(row, LABELLED) || row[1] < 1 || row[3] < 1)
             return DS_FAIL(error,
                            "%s: an entry of five numbers begins with a node, a direction "
                            "from 1, a node and a direction",
-                           ds_table_place(table, i).text);
+                           ds_sheet_place(sheet, i).text);
         labels[2 * i] = label_at(row);
         labels[2 * i + 1] = label_at(row + 2);
     }
 
-    size_t size = ds_labels_sort(labels, 2 * table->row_count);
+    size_t size = ds_labels_sort(labels, 2 * sheet->row_count);
 
     if (!ds_matrix_allocate(matrix, size, true, error))
         return false;
@@ -215,14 +215,14 @@ static bool take_labels(const struct ds_table *table, struct ds_dof *labels,
     return true;
 }
 
-bool ds_entries_read_labelled(const struct ds_table *table, struct ds_matrix *matrix,
+bool ds_entries_read_labelled(const struct ds_sheet *sheet, struct ds_matrix *matrix,
                               struct ds_error *error)
 {
-    struct ds_dof *labels = calloc(2 * table->row_count, sizeof *labels);
+    struct ds_dof *labels = calloc(2 * sheet->row_count, sizeof *labels);
     bool read = (labels || DS_FAIL(error, "out of memory")) &&
-                ds_table_check_width(table, LABELLED, false, error) &&
-                take_labels(table, labels, matrix, error) &&
-                fill(table, DS_STORAGE_SYMMETRIC, matrix, error);
+                ds_sheet_check_width(sheet, LABELLED, false, error) &&
+                take_labels(sheet, labels, matrix, error) &&
+                fill(sheet, DS_STORAGE_SYMMETRIC, matrix, error);
 
     free(labels);
     return read;

@@ -84,13 +84,13 @@ double ds_spelt_time(const char *text, size_t length)
 }
 
 /* What stands in the brackets that end a heading; no text if there are none. */
-static struct ds_field bracketed(const char *name)
+static struct ds_cell bracketed(const char *name)
 {
     size_t length = strlen(name);
     bool closed = length && strchr(")]", name[length - 1]);
     const char *open = closed ? strrchr(name, name[length - 1] == ')' ? '(' : '[') : NULL;
 
-    return (struct ds_field){open, open ? strlen(open) : 0};
+    return (struct ds_cell){open, open ? strlen(open) : 0};
 }
 
 /* A bare ending is a unit only after the name of a quantity: the g of a_g stands for ground. */
@@ -116,7 +116,7 @@ static struct ds_excerpt unit_of_ending(const char *name)
 
 static struct ds_excerpt unit_of_name(const char *name)
 {
-    struct ds_field inside = bracketed(name);
+    struct ds_cell inside = bracketed(name);
 
     /* A title's "peak 0.3 (g)" says nothing of the samples. */
     for (const char *at = name; *at && at != inside.text; at++) {
@@ -191,14 +191,14 @@ bool ds_heading_is(const struct ds_heading *heading, const char *name)
 }
 
 /* Between blanks, a unit in brackets belongs to the word before it. */
-static size_t split(const char *line, char separator, struct ds_field *fields)
+static size_t split(const char *line, char separator, struct ds_cell *fields)
 {
     const char *at = line + strspn(line, "#%! ");
     size_t count = 0;
-    struct ds_field field;
+    struct ds_cell field;
 
-    while (ds_field_next(&at, separator, &field)) {
-        struct ds_field *last = count ? &fields[count - 1] : NULL;
+    while (ds_cell_next(&at, separator, &field)) {
+        struct ds_cell *last = count ? &fields[count - 1] : NULL;
 
         if (separator == ' ' && last && strchr("([", *field.text) && !strchr("([", *last->text))
             last->length = (size_t)(field.text - last->text) + field.length;
@@ -213,7 +213,7 @@ static size_t split(const char *line, char separator, struct ds_field *fields)
 }
 
 /* Gives one field a column, or false. */
-static bool split_row(const char *line, char separator, size_t width, struct ds_field *fields)
+static bool split_row(const char *line, char separator, size_t width, struct ds_cell *fields)
 {
     if (separator == ' ' && (width == 1 || strchr(line, '\t')))
         separator = '\t';
@@ -222,14 +222,14 @@ static bool split_row(const char *line, char separator, size_t width, struct ds_
 
     if (count != width && separator != ' ')
         count = split(line, separator == '\t' ? ' ' : separator, fields);
-    if (count != width && width > 1 && separator != ';')
+    if (count != width && width > 1)
         count = split(line, ',', fields);
     for (; count > width && !fields[0].length; count--)
         memmove(fields, fields + 1, (count - 1) * sizeof *fields);
     return count == width;
 }
 
-static void copy_field(char *out, struct ds_field field)
+static void copy_field(char *out, struct ds_cell field)
 {
     ds_text_copy_part(out, DS_PATH_SIZE, field.text, field.length);
     for (; *out; out++) {
@@ -238,21 +238,21 @@ static void copy_field(char *out, struct ds_field field)
     }
 }
 
-void ds_headings_read(const struct ds_table *table, size_t width, struct ds_headings *headings)
+void ds_headings_read(const struct ds_sheet *sheet, size_t width, struct ds_headings *headings)
 {
-    struct ds_field fields[DS_MAX_HEADINGS];
-    size_t line = table->head.count;
-    char separator = table->dialect.separator;
+    struct ds_cell fields[DS_MAX_HEADINGS];
+    size_t line = sheet->head.count;
+    char separator = sheet->dialect.separator;
 
     memset(headings, 0, sizeof *headings);
-    if (!line || !width || !split_row(table->head.at[line - 1], separator, width, fields))
+    if (!line || !width || !split_row(sheet->head.at[line - 1], separator, width, fields))
         return;
 
     headings->count = width;
     for (size_t i = 0; i < width; i++)
         copy_field(headings->at[i].name, fields[i]);
 
-    if (line < 2 || !split_row(table->head.at[line - 2], separator, width, fields))
+    if (line < 2 || !split_row(sheet->head.at[line - 2], separator, width, fields))
         return;
     for (size_t i = 0; i < width; i++)
         copy_field(headings->at[i].above, fields[i]);

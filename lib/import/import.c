@@ -19,8 +19,8 @@ struct source {
     ds_array_reader *matlab;
 
     char *text;
-    struct ds_lines lines;
-    struct ds_table table; /* of all but an SMC file */
+    struct ds_text_lines lines;
+    struct ds_sheet sheet; /* of all but an SMC file */
     bool smc;
 };
 
@@ -41,11 +41,11 @@ static bool load_text(struct source *source, size_t size, struct ds_error *error
     source->text = ds_file_read_text(source->path, size, error);
     if (!source->text)
         return DS_FAIL(error, "it is neither text nor a NumPy or MATLAB file; save it as CSV");
-    if (!ds_lines_split(source->text, &source->lines, error))
+    if (!ds_text_lines_split(source->text, &source->lines, error))
         return false;
 
     source->smc = ds_smc_find(source->lines) < source->lines.count;
-    return source->smc || ds_table_parse(source->lines, 0, &source->table, error);
+    return source->smc || ds_sheet_parse(source->lines, 0, &source->sheet, error);
 }
 
 static bool load_file(struct source *source, FILE *file, size_t size, struct ds_error *error)
@@ -73,8 +73,8 @@ static bool load_file(struct source *source, FILE *file, size_t size, struct ds_
     double *values = matlab ? source->matlab(source->path, variable, &rows, &columns, error)
                             : ds_numpy_read(file, &rows, &columns, error);
 
-    return values && ds_table_of_array(values, rows, columns, matlab ? "MATLAB" : "NumPy",
-                                       &source->table, error);
+    return values && ds_sheet_of_array(values, rows, columns, matlab ? "MATLAB" : "NumPy",
+                                       &source->sheet, error);
 }
 
 static bool load(struct source *source, struct ds_error *error)
@@ -102,7 +102,7 @@ static bool load(struct source *source, struct ds_error *error)
 
 static bool finish(struct source *source, bool done, struct ds_error *error)
 {
-    ds_table_free(&source->table);
+    ds_sheet_free(&source->sheet);
     free(source->lines.at);
     free(source->text);
     if (!done)
@@ -117,10 +117,10 @@ static bool read_record(const struct source *source, struct ds_record *record,
 
     if (source->smc)
         return ds_smc_read(source->lines, source->hints, record, error);
-    if (ds_market_banner(&source->table))
+    if (ds_market_banner(&source->sheet))
         return DS_FAIL(error, "it is a Matrix Market file, not a record");
-    return ds_notes_read(source->table.head, &notes, error) &&
-           ds_record_of_table(&source->table, &notes, source->hints, record, error);
+    return ds_notes_read(source->sheet.head, &notes, error) &&
+           ds_record_of_sheet(&source->sheet, &notes, source->hints, record, error);
 }
 
 static bool read_matrix(const struct source *source, struct ds_matrix *matrix,
@@ -128,7 +128,7 @@ static bool read_matrix(const struct source *source, struct ds_matrix *matrix,
 {
     if (source->smc)
         return DS_FAIL(error, "it is an SMC record, not a matrix");
-    if (ds_matrix_of_table(&source->table, matrix, error))
+    if (ds_matrix_of_sheet(&source->sheet, matrix, error))
         return true;
 
     free(matrix->values);
@@ -162,31 +162,31 @@ static bool says_record(const struct source *source)
 
     if (source->smc || source->hints.column)
         return true;
-    if (ds_market_banner(&source->table))
+    if (ds_market_banner(&source->sheet))
         return false;
 
-    ds_headings_read(&source->table, ds_table_width(&source->table), &headings);
-    return !ds_notes_read(source->table.head, &notes, &ignored) || notes.count ||
+    ds_headings_read(&source->sheet, ds_sheet_width(&source->sheet), &headings);
+    return !ds_notes_read(source->sheet.head, &notes, &ignored) || notes.count ||
            (headings.count && ds_heading_is_time(&headings.at[0]));
 }
 
 static bool read_either(const struct source *source, struct ds_record *record,
                         struct ds_matrix *matrix, struct ds_error *error)
 {
-    const struct ds_table *table = &source->table;
+    const struct ds_sheet *sheet = &source->sheet;
     struct ds_error ignored;
 
-    if (says_record(source) || !ds_matrix_is_likely(table))
+    if (says_record(source) || !ds_matrix_is_likely(sheet))
         return read_record(source, record, error);
     if (read_matrix(source, matrix, error))
         return true;
 
     /* A short record may have a matrix's shape, but a faulty matrix must not pass for a record. */
-    size_t width = ds_table_width(table);
+    size_t width = ds_sheet_width(sheet);
 
-    if (source->hints.step > 0 && !ds_market_banner(table))
+    if (source->hints.step > 0 && !ds_market_banner(sheet))
         return read_record(source, record, error);
-    if (width == table->row_count || (width != 2 && table->row_count != 2))
+    if (width == sheet->row_count || (width != 2 && sheet->row_count != 2))
         return false;
     if (read_record(source, record, &ignored) && !isnan(record->step))
         return true;

@@ -40,11 +40,11 @@ static size_t make_plain(char *text)
     return ends;
 }
 
-bool ds_lines_split(char *text, struct ds_lines *lines, struct ds_error *error)
+bool ds_text_lines_split(char *text, struct ds_text_lines *lines, struct ds_error *error)
 {
     size_t count = make_plain(text) + 1;
 
-    *lines = (struct ds_lines){0};
+    *lines = (struct ds_text_lines){0};
     if (count > (size_t)2 * DS_IMPORT_MAX_NUMBERS)
         return DS_FAIL(error, "the file has %zu lines, which is too many", count);
 

@@ -6,13 +6,13 @@
 
 #include "base/error.h"
 
-struct ds_lines {
+struct ds_text_lines {
     char **at; /* into the text; the caller frees the array */
     size_t count;
 };
 
 /* Cuts the text at CRLF, LF or CR, and makes typographic signs and blanks plain. */
-bool ds_lines_split(char *text, struct ds_lines *lines, struct ds_error *error);
+bool ds_text_lines_split(char *text, struct ds_text_lines *lines, struct ds_error *error);
 
 enum ds_line_kind {
     DS_LINE_EMPTY, /* or separators alone */

@@ -12,7 +12,7 @@ lib_libdynsub_a_SOURCES += \
 	lib/import/number.c lib/import/number.h \
 	lib/import/numpy.c lib/import/numpy.h \
 	lib/import/record.c lib/import/record.h \
+	lib/import/sheet.c lib/import/sheet.h \
 	lib/import/smc.c \
 	lib/import/square.c \
-	lib/import/table.c lib/import/table.h \
 	lib/import/times.c lib/import/times.h

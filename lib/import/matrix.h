@@ -1,15 +1,15 @@
-/* From a table to a matrix. */
+/* From a sheet to a matrix. */
 #ifndef DS_IMPORT_MATRIX_H
 #define DS_IMPORT_MATRIX_H
 
 #include "import/import.h"
-#include "import/table.h"
+#include "import/sheet.h"
 
-/* Whether the table has the shape of a matrix, be it a faulty one. */
-bool ds_matrix_is_likely(const struct ds_table *table);
+/* Whether the sheet has the shape of a matrix, be it a faulty one. */
+bool ds_matrix_is_likely(const struct ds_sheet *sheet);
 
 /* After a failure of any of these, the caller still frees `values`. */
-bool ds_matrix_of_table(const struct ds_table *table, struct ds_matrix *matrix,
+bool ds_matrix_of_sheet(const struct ds_sheet *sheet, struct ds_matrix *matrix,
                         struct ds_error *error);
 
 /* All zeros, with room for labels if it is to have them. */
@@ -35,22 +35,22 @@ enum ds_storage {
 };
 
 /* Whether rows of 3 or 5 numbers could be entries: whole indices, and some on the diagonal. */
-bool ds_entries_are_likely(const struct ds_table *table, size_t width);
+bool ds_entries_are_likely(const struct ds_sheet *sheet, size_t width);
 
 /* Rows of row, column and value. `size` is 0 if the file states none. */
-bool ds_entries_read_triplets(const struct ds_table *table, size_t size, enum ds_storage storage,
+bool ds_entries_read_triplets(const struct ds_sheet *sheet, size_t size, enum ds_storage storage,
                               struct ds_matrix *matrix, struct ds_error *error);
 
 /* Abaqus's rows of node, direction, node, direction and value. */
-bool ds_entries_read_labelled(const struct ds_table *table, struct ds_matrix *matrix,
+bool ds_entries_read_labelled(const struct ds_sheet *sheet, struct ds_matrix *matrix,
                               struct ds_error *error);
 
 /* The number of the line with Matrix Market's banner, or 0. */
-size_t ds_market_banner(const struct ds_table *table);
+size_t ds_market_banner(const struct ds_sheet *sheet);
 
 /* Whether the first row is that format's line of sizes. */
-bool ds_market_has_sizes(const struct ds_table *table);
+bool ds_market_has_sizes(const struct ds_sheet *sheet);
 
-bool ds_market_read(const struct ds_table *table, struct ds_matrix *matrix, struct ds_error *error);
+bool ds_market_read(const struct ds_sheet *sheet, struct ds_matrix *matrix, struct ds_error *error);
 
 #endif

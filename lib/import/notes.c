@@ -3,11 +3,12 @@
 #include "import/number.h"
 
 #define BLANKS " \t;\""
+#define LONGEST_STEP 2.0 /* s */
 
 /* A number that a keyword introduces, and the unit before or after it. */
 struct statement {
     double value;
-    struct ds_field unit;
+    struct ds_cell unit;
 };
 
 /* In "4096,0.01" the comma separates; in "0,01" and ",01" it does not. */
@@ -22,13 +23,13 @@ static size_t scan(const char *at, double *value)
     return ds_number_scan(at, strlen(at), comma ? ',' : '.', value);
 }
 
-static struct ds_field word_at(const char *at)
+static struct ds_cell word_at(const char *at)
 {
     size_t length = 0;
 
     while (ds_is_letter(at[length]) || (unsigned char)at[length] > 127)
         length++;
-    return (struct ds_field){at, length};
+    return (struct ds_cell){at, length};
 }
 
 /* Reads what follows a keyword: " = 0.02 sec", " (ms): 5", "_S: 0.005". */
@@ -122,7 +123,7 @@ static bool read_leading(const char *text, size_t line, struct ds_notes *notes,
     return note_count(notes, count, line, error) && note_step(notes, step, line, error);
 }
 
-static bool is_word(struct ds_field field, const char *word)
+static bool is_word(struct ds_cell field, const char *word)
 {
     return field.length == strlen(word) &&
            ds_line_after(field.text, word) == field.text + field.length;
@@ -150,7 +151,10 @@ static bool read_step(const char *text, size_t line, struct ds_notes *notes, str
 
         if (!said.unit.length || is_word(said.unit, "npts"))
             unit = 1;
-        return isnan(unit) || note_step(notes, said.value * unit, line, error);
+
+        /* An interval of many seconds is the length of the record. */
+        return !(said.value * unit <= LONGEST_STEP) ||
+               note_step(notes, said.value * unit, line, error);
     }
     if (!find_statement(text, rates, &said))
         return true;
@@ -230,7 +234,7 @@ static void note_title(const char *text, struct ds_notes *notes)
     }
 }
 
-bool ds_notes_read(struct ds_lines head, struct ds_notes *notes, struct ds_error *error)
+bool ds_notes_read(struct ds_text_lines head, struct ds_notes *notes, struct ds_error *error)
 {
     *notes = (struct ds_notes){0};
     for (size_t i = 0; i < head.count; i++) {

@@ -3,7 +3,7 @@
 #define DS_IMPORT_NOTES_H
 
 #include "base/text.h"
-#include "import/table.h"
+#include "import/sheet.h"
 
 #define DS_MAX_HEADINGS 64
 
@@ -17,17 +17,17 @@ struct ds_notes {
 };
 
 /* Fails if they contradict each other, or ask for a scaling that is not done. */
-bool ds_notes_read(struct ds_lines head, struct ds_notes *notes, struct ds_error *error);
+bool ds_notes_read(struct ds_text_lines head, struct ds_notes *notes, struct ds_error *error);
 
 struct ds_headings {
-    size_t count; /* the table's width, or 0 */
+    size_t count; /* the sheet's width, or 0 */
     struct ds_heading {
         char name[DS_PATH_SIZE];
         char above[DS_PATH_SIZE]; /* of two rows, the upper; `name` may then be its unit */
     } at[DS_MAX_HEADINGS];
 };
 
-void ds_headings_read(const struct ds_table *table, size_t width, struct ds_headings *headings);
+void ds_headings_read(const struct ds_sheet *sheet, size_t width, struct ds_headings *headings);
 
 /* In any case, and with or without its unit. */
 bool ds_heading_is(const struct ds_heading *heading, const char *name);

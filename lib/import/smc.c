@@ -42,7 +42,7 @@ static const struct kind *kind_of(const char *line)
     return NULL;
 }
 
-size_t ds_smc_find(struct ds_lines lines)
+size_t ds_smc_find(struct ds_text_lines lines)
 {
     for (size_t i = 0; i < lines.count && ds_line_kind(lines.at[i]) != DS_LINE_NUMBERS; i++) {
         if (kind_of(lines.at[i]))
@@ -61,25 +61,25 @@ static bool is_integer_row(const char *line)
     return numbers == INTEGERS_A_ROW && ds_line_kind(line) == DS_LINE_NUMBERS;
 }
 
-static bool read_header(const struct ds_table *table, struct ds_notes *notes,
+static bool read_header(const struct ds_sheet *sheet, struct ds_notes *notes,
                         struct ds_error *error)
 {
-    if (table->row_count <= HEADER_ROWS)
+    if (sheet->row_count <= HEADER_ROWS)
         return DS_FAIL(error, "the SMC file ends before its samples; it may have been cut short");
 
     for (size_t i = 0; i < HEADER_ROWS; i++) {
         size_t expected = i < INTEGER_ROWS ? INTEGERS_A_ROW : REALS_A_ROW;
 
-        if (table->rows[i].count != expected)
+        if (sheet->rows[i].count != expected)
             return DS_FAIL(error, "line %zu has %zu numbers, where an SMC header has %zu",
-                           table->rows[i].line, table->rows[i].count, expected);
+                           sheet->rows[i].line, sheet->rows[i].count, expected);
     }
 
-    double count = ds_table_row(table, 2)[0];
-    double rate = ds_table_row(table, INTEGER_ROWS)[1];
+    double count = ds_sheet_row(sheet, 2)[0];
+    double rate = ds_sheet_row(sheet, INTEGER_ROWS)[1];
 
-    notes->count_line = table->rows[2].line;
-    notes->step_line = table->rows[INTEGER_ROWS].line;
+    notes->count_line = sheet->rows[2].line;
+    notes->step_line = sheet->rows[INTEGER_ROWS].line;
     if (!ds_is_whole(count) || count < 1)
         return DS_FAIL(error, "line %zu: %g is no count of samples", notes->count_line, count);
     if (!(rate > 1 / NULL_REAL && rate < NULL_REAL))
@@ -92,33 +92,31 @@ static bool read_header(const struct ds_table *table, struct ds_notes *notes,
     return true;
 }
 
-static bool read_samples(const struct ds_table *table, struct ds_notes *notes,
+static bool read_samples(const struct ds_sheet *sheet, struct ds_notes *notes,
                          struct ds_import_hints hints, struct ds_record *record,
                          struct ds_error *error)
 {
-    struct ds_table samples = ds_table_from(table, HEADER_ROWS);
+    struct ds_sheet samples = ds_sheet_from(sheet, HEADER_ROWS);
 
     samples.head.count = 0;
-    hints.column = hints.column && *hints.column && !ds_text_equal(hints.column, "1") &&
-                           !ds_text_equal(hints.column, "all")
-                       ? NULL
-                       : "all";
-    if (!hints.column)
+    if (hints.column && *hints.column && !ds_text_equal(hints.column, "all"))
         return DS_FAIL(error, "an SMC file holds one record; leave the column out");
-    if (!ds_record_of_table(&samples, notes, hints, record, error))
+
+    hints.column = "all";
+    if (!ds_record_of_sheet(&samples, notes, hints, record, error))
         return false;
     ds_text_copy(record->format, sizeof record->format, "USGS SMC");
     return true;
 }
 
-bool ds_smc_read(struct ds_lines lines, struct ds_import_hints hints, struct ds_record *record,
+bool ds_smc_read(struct ds_text_lines lines, struct ds_import_hints hints, struct ds_record *record,
                  struct ds_error *error)
 {
     size_t top = ds_smc_find(lines);
     const struct kind *kind = top < lines.count ? kind_of(lines.at[top]) : NULL;
     size_t first = top;
     struct ds_notes notes = {0};
-    struct ds_table table;
+    struct ds_sheet sheet;
 
     if (!kind || !kind->unit)
         return DS_FAIL(error, "line %zu: this SMC file holds a spectrum, not a record", top + 1);
@@ -131,12 +129,12 @@ bool ds_smc_read(struct ds_lines lines, struct ds_import_hints hints, struct ds_
     struct ds_error ignored;
 
     if (first - top == TEXT_LINES)
-        ds_notes_read((struct ds_lines){lines.at + top + TITLE_LINE, 1}, &notes, &ignored);
+        ds_notes_read((struct ds_text_lines){lines.at + top + TITLE_LINE, 1}, &notes, &ignored);
     ds_text_copy(notes.unit, sizeof notes.unit, kind->unit);
 
-    bool read = ds_table_parse(lines, first, &table, error) && read_header(&table, &notes, error) &&
-                read_samples(&table, &notes, hints, record, error);
+    bool read = ds_sheet_parse(lines, first, &sheet, error) && read_header(&sheet, &notes, error) &&
+                read_samples(&sheet, &notes, hints, record, error);
 
-    ds_table_free(&table);
+    ds_sheet_free(&sheet);
     return read;
 }
