@@ -1,5 +1,6 @@
 #include "convert/matlab_read.h"
 
+#include <hdf5.h>
 #include <matio.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,8 +58,8 @@ static bool choose(mat_t *file, const char *wanted, char *name, size_t size, str
     }
 
     if (!*list)
-        return DS_FAIL(error, "it holds no array of numbers; take the array out of its structure "
-                              "or cell, and save it by itself");
+        return DS_FAIL(error, "it is damaged, or holds no array of numbers; if the array is in a "
+                              "structure or a cell, save it by itself");
     if (wanted && !found)
         return DS_FAIL(error, "it has no array \"%s\"; the variables are %s", wanted, list);
     if (!wanted && (arrays ? arrays : numbers) > 1)
@@ -188,6 +189,9 @@ static double *read_variable(mat_t *file, const char *name, size_t *rows, size_t
 double *ds_matlab_read_array(const char *path, const char *variable, size_t *rows, size_t *columns,
                              struct ds_error *error)
 {
+    /* Version 7.3 is HDF5, which would print its own errors. */
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+
     mat_t *file = Mat_Open(path, MAT_ACC_RDONLY);
     char name[DS_PATH_SIZE] = "";
     double *values = NULL;

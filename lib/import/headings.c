@@ -132,7 +132,7 @@ struct ds_excerpt ds_heading_unit(const struct ds_heading *heading)
 
     if (*unit.text && (*heading->above || strchr(unit.text, '/')))
         return unit;
-    return unit_of_name(heading->name);
+    return unit_of_name(ds_text_equal(heading->name, "-") ? heading->above : heading->name);
 }
 
 /* The words after the name of time, or NULL if it has none. */
@@ -171,6 +171,18 @@ double ds_heading_time_unit(const struct ds_heading *heading)
         return ds_spelt_time(last, strlen(last));
     return after ? ds_spelt_time(after, strlen(after))
                  : ds_spelt_time(words.text, strlen(words.text));
+}
+
+double ds_heading_last_time_unit(const struct ds_heading *heading, double otherwise)
+{
+    struct ds_cell inside = bracketed(heading->name);
+    struct words words = to_words(heading->name, strlen(heading->name));
+    const char *last = strrchr(words.text, ' ');
+    double unit = last ? ds_spelt_time(last, strlen(last)) : NAN;
+
+    if (inside.text)
+        return ds_spelt_time(inside.text, inside.length);
+    return isnan(unit) ? otherwise : unit;
 }
 
 static bool is_named(const char *heading, const char *name)

@@ -133,7 +133,7 @@ static bool runs_along_rows(const struct grid *grid, struct ds_strip all)
     double along = fmax(roughness(all, 0, 1, 1), roughness(all, width - 1, width, 1));
     double down = roughness(all, 0, 1, width);
 
-    if (grid->length >= ENOUGH_ROWS && down < 0.7 * along)
+    if (width > LONG_ROW || (grid->length >= ENOUGH_ROWS && down < 0.7 * along))
         return false;
     if (short_last || width > MAX_CHANNELS)
         return true;
@@ -221,10 +221,13 @@ static void take_column(const struct grid *grid, size_t index, struct ds_samples
     /* Whole numbers without a heading may be seconds, milliseconds or a mere count. */
     layout->name = "time and value";
     layout->times = column_of(grid, grid->time);
+    if (!ds_strip_is_whole(layout->times))
+        layout->time_unit = 1;
     if (is_headed_time(grid, grid->time))
         layout->time_unit = ds_heading_time_unit(&grid->headings.at[grid->time]);
-    else if (!ds_strip_is_whole(layout->times))
-        layout->time_unit = 1;
+    else if (grid->headings.count)
+        layout->time_unit =
+            ds_heading_last_time_unit(&grid->headings.at[grid->time], layout->time_unit);
 }
 
 static bool is_one_stream(const struct ds_sheet *sheet, const struct grid *grid,

@@ -37,6 +37,9 @@ bool ds_heading_is_time(const struct ds_heading *heading);
 /* Of a time, in s: 1 if it states none, and NaN if it states an unknown one. */
 double ds_heading_time_unit(const struct ds_heading *heading);
 
+/* The same for times under a name that is not known, such as "elapsed_ms". */
+double ds_heading_last_time_unit(const struct ds_heading *heading, double otherwise);
+
 /* The unit in "accel_m_s2" or "Acc. (g)", or an empty text. */
 struct ds_excerpt ds_heading_unit(const struct ds_heading *heading);
 

@@ -6,6 +6,7 @@
 #include "import/number.h"
 
 #define FEW_ROWS 3
+#define FULL_WIDTH "\xef\xbc" /* begins the digits of East Asian keyboards */
 
 struct parser {
     struct ds_sheet *sheet;
@@ -161,7 +162,8 @@ static bool is_spoilt_row(const char *line, struct ds_dialect dialect, size_t wi
         if (fields++ == 0)
             leads = used && (value == 0 || memchr(field.text, dialect.mark, used));
         numbers += used == field.length;
-        with_digits += strcspn(field.text, "0123456789") < field.length;
+        with_digits += strcspn(field.text, "0123456789") < field.length ||
+                       ds_text_starts(field.text, FULL_WIDTH);
     }
     return fields == width && (leads || 2 * numbers > width || (numbers && with_digits == width));
 }

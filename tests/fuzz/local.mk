@@ -5,6 +5,7 @@ FUZZERS = \
 	tests/fuzz/change \
 	tests/fuzz/command \
 	tests/fuzz/encoding \
+	tests/fuzz/import \
 	tests/fuzz/npy \
 	tests/fuzz/plan \
 	tests/fuzz/quantity \

@@ -83,6 +83,7 @@ fuzz run 3000 2048
 fuzz snapshot 5000 25
 fuzz replay 500 512
 fuzz base64 5000 64
+fuzz import 3000 512
 fuzz command 10000 256
 
 echo "$((ran - failed)) passed, $failed failed"

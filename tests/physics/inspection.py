@@ -4,15 +4,13 @@ import json
 import os
 import pathlib
 import subprocess
-import sys
 import tempfile
 
+import h5py
 import numpy as np
 import scipy.io
 import scipy.sparse
-
-sys.path.insert(0, str(pathlib.Path(os.environ["DS_SOURCE"], "tests", "support")))
-from physics import DSCTL, near, run  # noqa: E402
+from physics import DSCTL, near, run
 
 SCRATCH = tempfile.TemporaryDirectory()
 os.chdir(SCRATCH.name)
@@ -91,6 +89,17 @@ def test_matlab_arrays():
     is_chain("a.mat", "--variable", "K")
     refused("M (3 x 3), K (3 x 3)", "a.mat")
     refused("row 2: the matrix is not symmetric", "a.mat", "--variable", "M")
+
+
+def test_matlab_version_7_3():
+    with h5py.File("a.mat", "w", userblock_size=512) as file:
+        array = file.create_dataset("a", data=np.stack([TIME, WAVE]))
+        array.attrs.create("MATLAB_class", b"double", dtype="S7")
+    with open("a.mat", "r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
+    is_wave("a.mat")
+    cut("a.mat", 1000)
+    refused("damaged", "a.mat")
 
 
 def test_matrix_market():

@@ -93,6 +93,8 @@ SCENARIO(every_form_reads_alike_however_it_is_saved)
         {"time_s,accel_m_s2\n" TIMED, 0.02, "m/s2", NULL},
         {"t,accel\ns,gal\n" TIMED, 0.02, "cm/s2", NULL},
         {"t,a_g\n" TIMED, 0.02, "", NULL},
+        {"elapsed_ms,x\n" TIMED, 0.02 * 1e-3, "", NULL},
+        {"elapsed(days),x\n" TIMED, NAN, "", NULL},
         {"t,NS,EW(g)\n" THREE, 0.02, "g", "ew"},
         {THREE, 0.02, "", "3"},
         {"0.0125 -7.5e-7\n0.25 -0.5\n0 1.5\n", NAN, "", "all"},
