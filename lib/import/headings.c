@@ -232,8 +232,8 @@ static bool split_row(const char *line, char separator, size_t width, struct ds_
 
     size_t count = split(line, separator, fields);
 
-    if (count != width && separator != ' ')
-        count = split(line, separator == '\t' ? ' ' : separator, fields);
+    if (count != width && separator == '\t')
+        count = split(line, ' ', fields);
     if (count != width && width > 1)
         count = split(line, ',', fields);
     for (; count > width && !fields[0].length; count--)

@@ -184,9 +184,10 @@ static bool read_either(const struct source *source, struct ds_record *record,
     /* A short record may have a matrix's shape, but a faulty matrix must not pass for a record. */
     size_t width = ds_sheet_width(sheet);
 
-    if (source->hints.step > 0 && !ds_market_banner(sheet))
+    if ((source->hints.step > 0 || (width == 2 && sheet->row_count > 2)) &&
+        !ds_market_banner(sheet))
         return read_record(source, record, error);
-    if (width == sheet->row_count || (width != 2 && sheet->row_count != 2))
+    if (width == 2 || sheet->row_count != 2)
         return false;
     if (read_record(source, record, &ignored) && !isnan(record->step))
         return true;

@@ -75,8 +75,10 @@ static bool could_be_time(const struct grid *grid)
 
     if (grid->width == 2 || grid->across != 1)
         return ds_strip_rises(first);
+    if (grid->length < 3)
+        return false;
     if (grid->width > MAX_CHANNELS && grid->length < ENOUGH_ROWS)
-        return grid->length > 2 && is_even(first) && !ds_strip_rises(all);
+        return is_even(first) && !ds_strip_rises(all);
     return ds_strip_rises(first) && !ds_strip_rises(all);
 }
 
@@ -129,7 +131,7 @@ static double roughness(struct ds_strip all, size_t first, size_t stride, size_t
 static bool runs_along_rows(const struct grid *grid, struct ds_strip all)
 {
     size_t width = grid->width;
-    bool short_last = all.count % width != 0;
+    bool short_last = all.count != grid->length * width;
     double along = fmax(roughness(all, 0, 1, 1), roughness(all, width - 1, width, 1));
     double down = roughness(all, 0, 1, width);
 

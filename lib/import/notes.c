@@ -33,7 +33,7 @@ static struct ds_cell word_at(const char *at)
 }
 
 /* Reads what follows a keyword: " = 0.02 sec", " (ms): 5", "_S: 0.005". */
-static bool read_statement(const char *at, struct statement *statement)
+static bool read_statement(const char *at, bool whole, struct statement *statement)
 {
     *statement = (struct statement){0};
     at += strspn(at, BLANKS);
@@ -47,7 +47,7 @@ static bool read_statement(const char *at, struct statement *statement)
     else if (*at && strchr("=:,", *at))
         at++;
     at += strspn(at, BLANKS);
-    if (*at == ',' && (!ds_is_digit(at[1]) || at[1 + strspn(at + 1, "0123456789")] == '.'))
+    if (*at == ',' && (whole || !ds_is_digit(at[1]) || at[1 + strspn(at + 1, "0123456789")] == '.'))
         at += 1 + strspn(at + 1, BLANKS);
 
     size_t used = scan(at, &statement->value);
@@ -61,12 +61,13 @@ static bool read_statement(const char *at, struct statement *statement)
     return true;
 }
 
-static bool find_statement(const char *line, const char *const *keys, struct statement *statement)
+static bool find_statement(const char *line, const char *const *keys, bool whole,
+                           struct statement *statement)
 {
     for (; *keys; keys++) {
         const char *after = ds_line_after(line, *keys);
 
-        if (after && !ds_is_digit(*after) && read_statement(after, statement))
+        if (after && !ds_is_digit(*after) && read_statement(after, whole, statement))
             return true;
     }
     return false;
@@ -146,7 +147,7 @@ static bool read_step(const char *text, size_t line, struct ds_notes *notes, str
                                         "samples per second", NULL};
     struct statement said;
 
-    if (find_statement(text, steps, &said)) {
+    if (find_statement(text, steps, false, &said)) {
         double unit = ds_spelt_time(said.unit.text, said.unit.length);
 
         if (!said.unit.length || is_word(said.unit, "npts"))
@@ -156,7 +157,7 @@ static bool read_step(const char *text, size_t line, struct ds_notes *notes, str
         return !(said.value * unit <= LONGEST_STEP) ||
                note_step(notes, said.value * unit, line, error);
     }
-    if (!find_statement(text, rates, &said))
+    if (!find_statement(text, rates, false, &said))
         return true;
     if (is_word(said.unit, "khz"))
         return note_step(notes, 1e-3 / said.value, line, error);
@@ -211,7 +212,7 @@ static bool read_line(const char *text, size_t line, struct ds_notes *notes, str
         ds_text_copy(notes->unit, sizeof notes->unit, unit.text);
 
     notes->peer |= ds_line_after(text, "npts") && ds_line_after(text, "dt");
-    if (find_statement(text, counts, &said) && !note_count(notes, said.value, line, error))
+    if (find_statement(text, counts, true, &said) && !note_count(notes, said.value, line, error))
         return false;
     return read_leading(text, line, notes, error) && read_step(text, line, notes, error);
 }

@@ -117,6 +117,9 @@ def test_a_record_is_told_from_a_matrix():
     refused("must be square", "a.txt", "--as", "matrix")
     assert read("k.txt", "--as", "record", "--column", "all", "--step", "1")["samples"] == 9
 
+    np.savetxt("a.txt", [[0, 1], [0.01, 2], [0.03, 1], [0.04, 0]])
+    refused("line 3: the time is uneven", "a.txt")
+
     np.savetxt("k.txt", CHAIN - np.diag([0, 0, 18]))
     result = read("k.txt")
     assert (result["definiteness"], result["indefinite_row"]) == ("indefinite", 3)
