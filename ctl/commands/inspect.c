@@ -277,9 +277,8 @@ const struct ds_command ds_command_inspect = {
         {&as, .help = "Read it as a record or a matrix. Default: by its shape."},
         {&ds_option_plot, .help = "Draw the record: .png, .svg or .pdf. A picture of the same "
                                   "name is replaced."}),
-    .examples = DS_TEXTS(
-        "printf '0\\n0.12\\n-0.31\\n0.05\\n' >quake.txt && dsctl inspect quake.txt --step 20ms",
-        "printf '5.5e6,-2.5e6\\n-2.5e6,2.5e6\\n' >K.csv && dsctl inspect K.csv"),
+    .examples = DS_TEXTS("printf '0\\n0.12\\n-0.31\\n' >ag.txt && dsctl inspect ag.txt --step 20ms",
+                         "printf '5.5e6,-2.5e6\\n-2.5e6,2.5e6\\n' >K.csv && dsctl inspect K.csv"),
     .run = run,
     .print = print,
 };

@@ -21,7 +21,7 @@ bool ds_strip_rises(struct ds_strip column)
 
     for (size_t i = 1; i < column.count; i++)
         slips += !(gap(column, i) > 0);
-    return column.count > 1 && slips <= (column.count + 5) / 10 &&
+    return column.count > 1 && slips <= (column.count + 6) / 10 &&
            ds_strip_at(column, column.count - 1) > ds_strip_at(column, 0);
 }
 

@@ -82,7 +82,6 @@ SCENARIO(every_form_reads_alike_however_it_is_saved)
         {"NDATA: 6\nSAMPLING_INTERVAL_S: 0.005\nUNITS: cm/s^2\n" COLUMN, 0.005, "cm/s2", NULL},
         {"# sample rate: 200 Hz\n" COLUMN, 0.005, "", NULL},
         {SMC("2 CORRECTED ACCELEROGRAM", "2.0E+02"), 0.005, "cm/s2", NULL},
-        {"NPTS=,6,DT=,0.005,SEC\n" ROWS, 0.005, "", NULL},
         {ROWS, NAN, "", NULL},
         {COLUMN, NAN, "", NULL},
         {"motion\n6 0.0100\n" COLUMN, 0.01, "", NULL},
@@ -109,6 +108,7 @@ SCENARIO(every_form_reads_alike_however_it_is_saved)
             expect_samples(forms[i].text, how, (struct ds_import_hints){.column = forms[i].column},
                            forms[i].step, forms[i].unit);
     }
+    expect_samples("NPTS=,6,DT=,0.005,SEC\n" ROWS, AS_IT_IS, NO_HINTS, 0.005, "");
 }
 
 SCENARIO(a_unit_is_taken_only_where_it_is_plain)
