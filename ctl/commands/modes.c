@@ -1,7 +1,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/linalg.h"
 #include "ctl/configuration.h"
 #include "ctl/mode_plot.h"
 #include "ctl/output.h"
@@ -41,22 +40,8 @@ static const char *in_words(const char *name)
     return ds_text_equal(name, "model") ? "the model" : "the specimen";
 }
 
-/* In the whole, the specimen's coordinates follow the model's, less the one that they share. */
-static void take_specimen(const struct ds_test *test, const struct ds_structure *whole,
-                          const double *shape, double *part)
-{
-    const struct ds_structure *specimen = ds_join_second(whole);
-    size_t shared = (size_t)ds_port_coordinate(specimen, test->rig.port);
-    size_t place = whole->size + 1 - specimen->size;
-
-    for (size_t i = 0; i < specimen->size; i++)
-        part[i] = i == shared
-                      ? ds_dot(whole->size, whole->ports[test->plan.links[0].port].shape, shape)
-                      : shape[place++];
-}
-
-static bool draw(const struct ds_test *test, const struct subject *subject,
-                 const struct ds_modes *modes, const char *path, struct ds_error *error)
+static bool draw(const struct subject *subject, const struct ds_modes *modes, const char *path,
+                 struct ds_error *error)
 {
     const struct ds_structure *whole = subject->body->structure;
     struct ds_mode_part parts[] = {
@@ -67,7 +52,7 @@ static bool draw(const struct ds_test *test, const struct subject *subject,
     for (size_t i = 0; i < modes->count; i++) {
         memcpy(parts[0].shapes[i], modes->at[i].shape, sizeof parts[0].shapes[i]);
         if (subject->joined)
-            take_specimen(test, whole, modes->at[i].shape, parts[1].shapes[i]);
+            ds_join_second_part(whole, modes->at[i].shape, parts[1].shapes[i]);
     }
     ds_text_format(title, sizeof title, "Modes of %s", in_words(subject->name));
     return ds_mode_plot(modes, parts, subject->joined ? 2 : 1, title, path, error);
@@ -78,14 +63,18 @@ static void append(json_t *result, const char *key, double value)
     json_array_append_new(json_object_get(result, key), ds_json_number(value == 0 ? 0 : value));
 }
 
-static json_t *describe(const struct ds_test *test, const struct subject *subject,
-                        const struct ds_modes *modes, const char *path)
+static json_t *describe(const struct subject *subject, const struct ds_modes *modes,
+                        const char *path)
 {
     const struct ds_body *body = subject->body;
-    const char *held =
-        body->solver.imposed < 0 ? NULL : body->structure->ports[test->rig.port].name;
-    json_t *result = json_pack("{ss ss? s[] s[] s[] s[] s[]}", "of", subject->name, "held", held,
-                               "omega", "damping_ratio", "damped_omega", "decay_rate", "unstable");
+    char held[DS_TEXT_SIZE] = "";
+
+    for (size_t k = 0; k < body->imposed.count; k++)
+        ds_text_list(held, sizeof held, body->structure->ports[body->imposed.at[k]].name);
+
+    json_t *result =
+        json_pack("{ss ss? s[] s[] s[] s[] s[]}", "of", subject->name, "held", *held ? held : NULL,
+                  "omega", "damping_ratio", "damped_omega", "decay_rate", "unstable");
     json_int_t rigid = 0;
 
     for (size_t i = 0; i < modes->count; i++) {
@@ -122,12 +111,10 @@ static json_t *run(struct ds_call *call)
     if (!test)
         return NULL;
 
-    bool done =
-        choose_subject(test, &subject, &error) &&
-        ds_modes_find(subject.body->structure, subject.body->solver.imposed, &modes, &error) &&
-        (!path || draw(test, &subject, &modes, path, &error));
-    json_t *result =
-        done ? describe(test, &subject, &modes, path) : ds_call_fail_error(call, &error);
+    bool done = choose_subject(test, &subject, &error) &&
+                ds_modes_find(subject.body->structure, subject.body->solver.held, &modes, &error) &&
+                (!path || draw(&subject, &modes, path, &error));
+    json_t *result = done ? describe(&subject, &modes, path) : ds_call_fail_error(call, &error);
 
     ds_test_destroy(test);
     return result;

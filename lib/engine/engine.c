@@ -23,6 +23,11 @@ static bool create_parts(struct ds_engine *engine)
 {
     const struct ds_plan *plan = engine->plan;
 
+    if (plan->model.body) {
+        engine->model.room = calloc(plan->model.body->room + 1, sizeof *engine->model.room);
+        if (!engine->model.room)
+            return false;
+    }
     for (size_t i = 0; i < ds_plan_block_count(plan); i++) {
         engine->blocks[i] = calloc(1, plan->blocks[i].type->state_size);
         if (!engine->blocks[i])
@@ -78,6 +83,7 @@ void ds_engine_destroy(struct ds_engine *engine)
     for (size_t i = 0; i < DS_MAX_LINKS; i++)
         ds_link_destroy(&engine->links[i]);
     ds_feedback_destroy(&engine->feedback);
+    free(engine->model.room);
     free(engine);
 }
 
@@ -102,8 +108,10 @@ void ds_engine_expose(struct ds_engine *engine, struct ds_exposure *exposure)
     size_t size = plan->model.body ? plan->model.body->structure->size : 0;
     size_t links = ds_plan_count(plan, DS_STAGE_TRANSFER);
 
+    if (plan->model.body)
+        ds_body_expose(plan->model.body, &engine->model, exposure);
+
     /* With a link, the acceleration at the end of one step enters the next one's signals. */
-    ds_expose(exposure, engine->model.y, 2 * size);
     ds_expose(exposure, engine->model.rate + size, links ? size : 0);
 
     for (size_t i = 0; i < ds_plan_block_count(plan); i++) {

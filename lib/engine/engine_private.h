@@ -28,7 +28,7 @@ struct ds_engine {
     struct ds_daq *daq;
     void *blocks[DS_MAX_BLOCKS];
 
-    /* From here to the waves, a snapshot takes everything but the fault's text. */
+    /* From here to the waves, a snapshot takes everything but the pointers. */
     uint64_t tick, first_tick;
     uint32_t flags; /* of the tick in progress */
 

@@ -93,7 +93,11 @@ static size_t carry_all(struct walk walk)
 
     walk.at = sizeof(struct header);
     carry_span(&walk, ENGINE(tick), ENGINE(fault.failure.what));
-    carry_span(&walk, ENGINE(fault.failure.error_number), ENGINE(waves));
+    carry_span(&walk, ENGINE(fault.failure.error_number), ENGINE(model.room));
+    carry_span(&walk, ENGINE(model.y), ENGINE(waves));
+    if (plan->model.body)
+        carry(&walk, walk.engine ? walk.engine->model.room : NULL,
+              plan->model.body->memory * sizeof(double));
     carry_array(&walk, ENGINE(waves), sizeof(struct ds_wave_state), DS_STAGE_EXCITATION);
     carry_array(&walk, ENGINE(stillness), sizeof(struct ds_stillness), DS_STAGE_INPUTS);
     carry_array(&walk, ENGINE(reach), sizeof(struct ds_reach), DS_STAGE_OUTPUTS);

@@ -1,87 +1,13 @@
 #include "model/body.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/linalg.h"
-#include "model/linear.h"
+#include "model/methods.h"
 
-/*
- * The largest step times a pole. The method is stable up to 2.6 in every direction; the fastest
- * pole gets less, since motion stiffens a structure. The slowest swing, which carries the response,
- * must also be accurate. A slower pole that only decays, as friction on a free hub gives, says
- * nothing.
- */
-#define STABLE_REACH 2.0
-#define ACCURATE_REACH 0.04 /* loses 1e-9 of its energy a radian */
-#define RIGID_POLE 1e-3     /* 1/s */
-
-/* The size of the slowest pole that swings, or failing that of the slowest. 0 if all are rigid. */
-static double leading_pole(size_t count, const double complex *poles)
-{
-    double slowest = INFINITY;
-    double slowest_swing = INFINITY;
-
-    for (size_t i = 0; i < count; i++) {
-        if (cabs(poles[i]) > RIGID_POLE)
-            slowest = fmin(slowest, cabs(poles[i]));
-        if (cimag(poles[i]) > RIGID_POLE)
-            slowest_swing = fmin(slowest_swing, cabs(poles[i]));
-    }
-    if (isfinite(slowest_swing))
-        return slowest_swing;
-    return isfinite(slowest) ? slowest : 0;
-}
-
-static bool count_substeps(struct ds_body *body, int least, struct ds_error *error)
-{
-    double complex poles[2 * DS_MAX_COORDINATES];
-    struct ds_linear linear;
-    double fastest = 0;
-
-    ds_linearise(body->structure, body->solver.imposed, &linear);
-    if (!ds_linear_poles(&linear, poles, NULL))
-        return DS_FAIL(error, "its mass matrix is not positive definite, or a value is too large");
-
-    for (size_t i = 0; i < 2 * linear.size; i++)
-        fastest = fmax(fastest, cabs(poles[i]));
-
-    double leading = leading_pole(2 * linear.size, poles);
-    double needed = ceil(body->period * fmax(fastest / STABLE_REACH, leading / ACCURATE_REACH));
-
-    if (needed > DS_MAX_SUBSTEPS)
-        return DS_FAIL(error,
-                       "it is too stiff for this rate: a pole at %.4g 1/s needs %.0f sub-steps a "
-                       "tick, and at most %d are allowed; raise loop.rate or soften it",
-                       fastest, needed, DS_MAX_SUBSTEPS);
-    body->substeps = (int)fmax(fmax(needed, least), 1);
-    body->fastest = fastest;
-    body->spare_stiffness =
-        pow(body->substeps * STABLE_REACH / body->period, 2) - fastest * fastest;
-    return true;
-}
-
-static bool prepare(struct ds_body *body, int imposed_port, int least_substeps,
-                    struct ds_error *error)
-{
-    const struct ds_structure *structure = body->structure;
-    int imposed = imposed_port < 0 ? -1 : ds_port_coordinate(structure, (size_t)imposed_port);
-
-    if (imposed_port >= 0 && imposed < 0)
-        return DS_FAIL(error, "port %s takes loads only: its motion cannot be imposed",
-                       structure->ports[imposed_port].name);
-    if (!ds_solver_prepare(&body->solver, structure, imposed))
-        return DS_FAIL(error,
-                       "a part of it has no mass, and only a port that an actuator moves may "
-                       "be massless");
-
-    body->state_size = 2 * structure->size + structure->internal + 1;
-    return count_substeps(body, least_substeps, error);
-}
-
-struct ds_body *ds_body_create(struct ds_structure *structure, int imposed_port, double period,
-                               int least_substeps, struct ds_error *error)
+static struct ds_body *allocate(struct ds_structure *structure, struct ds_port_list imposed,
+                                double period, struct ds_error *error)
 {
     struct ds_body *body = calloc(1, sizeof *body);
 
@@ -92,8 +18,18 @@ struct ds_body *ds_body_create(struct ds_structure *structure, int imposed_port,
     }
 
     body->structure = structure;
+    body->imposed = imposed;
     body->period = period;
-    if (prepare(body, imposed_port, least_substeps, error))
+    body->state_size = 2 * structure->size + structure->internal + 1;
+    return body;
+}
+
+struct ds_body *ds_body_create(struct ds_structure *structure, struct ds_port_list imposed,
+                               double period, int least_substeps, struct ds_error *error)
+{
+    struct ds_body *body = allocate(structure, imposed, period, error);
+
+    if (body && ds_runge_kutta_prepare(body, least_substeps, error))
         return body;
 
     ds_body_destroy(body);
@@ -102,8 +38,11 @@ struct ds_body *ds_body_create(struct ds_structure *structure, int imposed_port,
 
 void ds_body_destroy(struct ds_body *body)
 {
-    if (body)
-        ds_structure_destroy(body->structure);
+    if (!body)
+        return;
+
+    ds_structure_destroy(body->structure);
+    free(body->method);
     free(body);
 }
 
@@ -112,142 +51,13 @@ void ds_body_place(const struct ds_body *body, struct ds_body_state *state, cons
 {
     size_t n = body->structure->size;
 
-    *state = (struct ds_body_state){0};
+    *state = (struct ds_body_state){.room = state->room};
     memcpy(state->y, q, n * sizeof *q);
     memcpy(state->y + n, v, n * sizeof *v);
-}
-
-static struct ds_motion motion_of(size_t n, const double *y, double t)
-{
-    return (struct ds_motion){.t = t, .q = y, .v = y + n, .z = y + 2 * n};
-}
-
-bool ds_body_evaluate(const struct ds_body *body, struct ds_body_state *state, double t,
-                      const double *loads, const struct ds_kinematics *imposed)
-{
-    const struct ds_structure *structure = body->structure;
-    size_t n = structure->size;
-    size_t held = (size_t)body->solver.imposed;
-    struct ds_motion motion = motion_of(n, state->y, t);
-    double *a = state->rate + n;
-    double power = 0;
-    struct ds_terms terms;
-
-    if (imposed) {
-        state->y[held] = imposed->x;
-        state->y[n + held] = imposed->v;
-        a[held] = imposed->a;
-    }
-    terms.stiffening = 0;
-    structure->ops->dynamics(structure, &motion, &terms);
-    state->stiffening = terms.stiffening;
-
-    /* From here on f has the loads taken off, so that what is left of a row is the reaction. */
-    for (size_t p = 0; p < structure->port_count; p++) {
-        for (size_t i = 0; i < n && loads[p] != 0; i++) {
-            double load = loads[p] * structure->ports[p].shape[i];
-
-            terms.f[i] -= load;
-            power += load * motion.v[i];
-        }
-    }
-    for (size_t i = 0; i < n; i++)
-        state->rate[i] = motion.v[i];
-    for (size_t i = 0; i < structure->internal; i++)
-        state->rate[2 * n + i] = terms.z_rate[i];
-    if (!ds_solver_solve(&body->solver, &terms, a))
-        return false;
-
-    if (structure->ops->late_rates) {
-        motion.a = a;
-        structure->ops->late_rates(structure, &motion, state->rate + 2 * n);
-    }
-    if (imposed) {
-        state->reaction = ds_structure_load(structure, &terms, a, held);
-        power += state->reaction * imposed->v;
-    }
-    state->rate[body->state_size - 1] = power;
-    return true;
-}
-
-/* Evaluates at the fraction s of the step. Loads follow the parabola through their three values. */
-static bool evaluate_at(const struct ds_body *body, struct ds_body_state *state, double t, double s,
-                        const struct ds_drive *drive)
-{
-    const double *loads = s == 0.5 ? drive->loads[DS_MIDDLE] : drive->loads[DS_END];
-    double between[DS_MAX_PORTS];
-    struct ds_kinematics imposed;
-
-    if (s != 0.5 && s != 1) {
-        for (size_t p = 0; p < DS_MAX_PORTS; p++)
-            between[p] = (1 - s) * (1 - 2 * s) * drive->loads[DS_START][p] +
-                         4 * s * (1 - s) * drive->loads[DS_MIDDLE][p] +
-                         s * (2 * s - 1) * drive->loads[DS_END][p];
-        loads = between;
-    }
-    if (body->solver.imposed >= 0)
-        imposed = ds_kinematics_between(&drive->start, &drive->end, body->period, s);
-    return ds_body_evaluate(body, state, t + s * body->period, loads,
-                            body->solver.imposed >= 0 ? &imposed : NULL);
-}
-
-/* One Runge-Kutta step from the fraction `from` of the tick to `to`. */
-static bool substep(const struct ds_body *body, struct ds_body_state *state, double t, double from,
-                    double to, const struct ds_drive *drive)
-{
-    size_t size = body->state_size;
-    double h = (to - from) * body->period;
-    const double reach[] = {h / 2, h / 2, h};
-    const double *rate = state->rate;
-    struct ds_body_state stages[3];
-
-    for (size_t k = 0; k < 3; k++) {
-        for (size_t i = 0; i < size; i++)
-            stages[k].y[i] = state->y[i] + reach[k] * rate[i];
-        if (!evaluate_at(body, &stages[k], t, k < 2 ? (from + to) / 2 : to, drive))
-            return false;
-        rate = stages[k].rate;
-    }
-    for (size_t i = 0; i < size; i++)
-        state->y[i] +=
-            h / 6 * (state->rate[i] + 2 * (stages[0].rate[i] + stages[1].rate[i]) + rate[i]);
-    return true;
-}
-
-static int substeps_now(const struct ds_body *body, const struct ds_body_state *state)
-{
-    if (!(state->stiffening > body->spare_stiffness))
-        return body->substeps;
-
-    double fastest = sqrt(body->fastest * body->fastest + state->stiffening);
-
-    return (int)fmin(ceil(body->period * fastest / STABLE_REACH), DS_MAX_SUBSTEPS);
-}
-
-bool ds_body_advance(const struct ds_body *body, struct ds_body_state *state, double t,
-                     const struct ds_drive *drive)
-{
-    int count = substeps_now(body, state);
-    double from = 0;
-
-    for (int i = 1; i < count; i++) {
-        double to = (double)i / count;
-
-        if (!substep(body, state, t, from, to, drive) || !evaluate_at(body, state, t, to, drive))
-            return false;
-        from = to;
-    }
-    return substep(body, state, t, from, 1, drive);
-}
-
-struct ds_motion ds_body_motion(const struct ds_body *body, const struct ds_body_state *state,
-                                double t)
-{
-    struct ds_motion motion = motion_of(body->structure->size, state->y, t);
-
-    motion.a = state->rate + body->structure->size;
-    motion.work = state->y[body->state_size - 1];
-    return motion;
+    for (size_t i = 0; i < body->room; i++)
+        state->room[i] = 0;
+    if (body->ops.place)
+        body->ops.place(body, state);
 }
 
 struct ds_kinematics ds_body_port(const struct ds_body *body, const struct ds_body_state *state,
@@ -258,4 +68,79 @@ struct ds_kinematics ds_body_port(const struct ds_body *body, const struct ds_bo
 
     return (struct ds_kinematics){ds_dot(n, shape, state->y), ds_dot(n, shape, state->y + n),
                                   ds_dot(n, shape, state->rate + n)};
+}
+
+void ds_body_expose(const struct ds_body *body, struct ds_body_state *state,
+                    struct ds_exposure *exposure)
+{
+    if (body->blocks) {
+        ds_expose(exposure, state->room, body->blocks);
+        ds_expose(exposure, state->room + body->memory / 2, body->blocks);
+    } else {
+        ds_expose(exposure, state->y, 2 * body->structure->size);
+        ds_expose(exposure, state->room, body->memory);
+    }
+}
+
+size_t ds_body_freedoms(const struct ds_body *body)
+{
+    if (!body)
+        return 0;
+    return 2 * (body->blocks ? body->blocks : body->structure->size - body->imposed.count);
+}
+
+/* Where each half of the unknowns lies in y or in the room. */
+struct layout {
+    size_t half, count;
+    uint32_t held;
+};
+
+static struct layout layout_of(const struct ds_body *body)
+{
+    if (body->blocks)
+        return (struct layout){body->memory / 2, body->blocks, 0};
+    return (struct layout){body->structure->size, body->structure->size, body->solver.held};
+}
+
+static bool is_unknown(struct layout layout, size_t i)
+{
+    size_t place = i < layout.half ? i : i - layout.half;
+
+    return place < layout.count && !(layout.held && ds_is_held(layout.held, place));
+}
+
+static void gather(const struct ds_body *body, const double *from, double *x)
+{
+    struct layout layout = layout_of(body);
+
+    for (size_t i = 0; i < 2 * layout.half; i++) {
+        if (is_unknown(layout, i))
+            *x++ = from[i];
+    }
+}
+
+void ds_body_pack(const struct ds_body *body, const struct ds_body_state *state, double *x)
+{
+    if (body)
+        gather(body, body->blocks ? state->room : state->y, x);
+}
+
+void ds_body_pack_rates(const struct ds_body *body, const struct ds_body_state *state, double *x)
+{
+    if (body)
+        gather(body, body->blocks ? state->room + body->memory : state->rate, x);
+}
+
+void ds_body_unpack(const struct ds_body *body, const double *x, struct ds_body_state *state)
+{
+    if (!body)
+        return;
+
+    struct layout layout = layout_of(body);
+    double *to = body->blocks ? state->room : state->y;
+
+    for (size_t i = 0; i < 2 * layout.half; i++)
+        to[i] = is_unknown(layout, i) ? *x++ : 0;
+    for (size_t i = 2 * body->structure->size; i < body->state_size; i++)
+        state->y[i] = 0;
 }

@@ -6,40 +6,42 @@
 
 struct join {
     struct ds_structure base;
+    struct ds_structure_ops ops;
     struct ds_structure *first, *second;
-    const double *shape; /* of the first's port */
-    size_t shared;       /* the second's coordinate that follows it */
-    bool counts_work;    /* the last of z is then the work that the first has done on the second */
+    size_t joint_count;
+    size_t shared[DS_MAX_PORTS]; /* the second's coordinates that follow the first's ports */
+
+    /* For each of the second's coordinates: the shape that it follows, or else its place. */
+    const double *shapes[DS_MAX_COORDINATES];
+    size_t places[DS_MAX_COORDINATES];
+
+    bool counts_work; /* the last of z is then the work that the first has done on the second */
 };
 
 struct second_motion {
     double q[DS_MAX_COORDINATES], v[DS_MAX_COORDINATES], a[DS_MAX_COORDINATES];
 };
 
-/* Where one of the second's other coordinates stands in the whole. */
-static size_t place_of(const struct join *join, size_t coordinate)
-{
-    return join->first->size + coordinate - (coordinate > join->shared);
-}
-
 /* The second's coordinates are T q. This applies T to any vector. */
 static inline void gather(const struct join *join, const double *whole, double *part)
 {
     for (size_t i = 0; i < join->second->size; i++)
-        part[i] = i == join->shared ? ds_dot(join->first->size, join->shape, whole)
-                                    : whole[place_of(join, i)];
+        part[i] = join->shapes[i] ? ds_dot(join->first->size, join->shapes[i], whole)
+                                  : whole[join->places[i]];
 }
 
 /* Adds `value` times row `coordinate` of T to the first `count` entries of a vector. */
 static inline void scatter(const struct join *join, size_t coordinate, double value, double *whole,
                            size_t count)
 {
-    if (coordinate != join->shared) {
-        whole[place_of(join, coordinate)] += value;
+    const double *shape = join->shapes[coordinate];
+
+    if (!shape) {
+        whole[join->places[coordinate]] += value;
         return;
     }
     for (size_t i = 0; i < join->first->size && i < count; i++)
-        whole[i] += value * join->shape[i];
+        whole[i] += value * shape[i];
 }
 
 /* Adds T' part T, for a leading block of the second's, to a leading block of the whole. */
@@ -92,10 +94,10 @@ static void dynamics(const struct ds_structure *structure, const struct ds_motio
     terms->stiffening += second.stiffening;
 
     for (size_t i = 0; i < join->second->size; i++) {
-        if (i == join->shared)
+        if (join->shapes[i])
             scatter(join, i, second.f[i], terms->f, structure->size);
         else
-            terms->f[place_of(join, i)] = second.f[i];
+            terms->f[join->places[i]] = second.f[i];
     }
     for (size_t i = 0; i < join->second->internal; i++)
         terms->z_rate[join->first->internal + i] = second.z_rate[i];
@@ -105,13 +107,31 @@ static void dynamics(const struct ds_structure *structure, const struct ds_motio
         add_varying_mass(join, &second, terms);
 }
 
-/* The load that the first puts on the second, for the second's own motion. */
-static double joint_load(const struct join *join, const struct ds_motion *moved)
+/* The loads that the first puts on the second, for the second's own motion. Gives their power. */
+static double find_joint_loads(const struct join *join, const struct ds_motion *moved,
+                               double *loads)
 {
     struct ds_terms terms;
+    double power = 0;
 
     join->second->ops->dynamics(join->second, moved, &terms);
-    return ds_structure_load(join->second, &terms, moved->a, join->shared);
+    for (size_t k = 0; k < join->joint_count; k++) {
+        loads[k] = ds_structure_load(join->second, &terms, moved->a, join->shared[k]);
+        power += loads[k] * moved->v[join->shared[k]];
+    }
+    return power;
+}
+
+static void commit(const struct ds_structure *structure, const struct ds_motion *motion, double *z)
+{
+    const struct join *join = (const struct join *)structure;
+    struct second_motion storage;
+    struct ds_motion moved = move_second(join, motion, &storage);
+
+    if (join->first->ops->commit)
+        join->first->ops->commit(join->first, motion, z);
+    if (join->second->ops->commit)
+        join->second->ops->commit(join->second, &moved, z + join->first->internal);
 }
 
 static void late_rates(const struct ds_structure *structure, const struct ds_motion *motion,
@@ -120,10 +140,11 @@ static void late_rates(const struct ds_structure *structure, const struct ds_mot
     const struct join *join = (const struct join *)structure;
     struct second_motion storage;
     struct ds_motion moved = move_second(join, motion, &storage);
+    double loads[DS_MAX_PORTS];
 
     gather(join, motion->a, storage.a);
     moved.a = storage.a;
-    z_rate[structure->internal - 1] = joint_load(join, &moved) * moved.v[join->shared];
+    z_rate[structure->internal - 1] = find_joint_loads(join, &moved, loads);
 }
 
 static double work_on_second(const struct join *join, const struct ds_motion *motion)
@@ -178,25 +199,37 @@ static void add_margins(struct join *join)
     }
 }
 
-static void assemble(struct join *join, size_t second_port)
+static bool is_listed(const struct ds_port_list *list, size_t port)
+{
+    for (size_t k = 0; k < list->count; k++) {
+        if (list->at[k] == port)
+            return true;
+    }
+    return false;
+}
+
+static void assemble(struct join *join, const struct ds_port_list *second_ports)
 {
     struct ds_structure *whole = &join->base;
     struct ds_structure *second = join->second;
-    const struct ds_structure_ops *ops = whole->ops;
 
     *whole = *join->first;
-    whole->ops = ops;
+    whole->ops = &join->ops;
+    whole->sharers = 0;
+    whole->split = NULL;
+    whole->hysteretic |= second->hysteretic;
     whole->internal += second->internal + join->counts_work;
     for (size_t i = 0; i < second->size; i++) {
-        if (i != join->shared)
+        join->places[i] = whole->size;
+        if (!join->shapes[i])
             ds_structure_add_coordinate(whole, second->coordinates[i], NULL);
     }
     whole->varying = count_varying(join);
     add_margins(join);
     scatter_matrix(join, second->mass, second->size, whole->mass, whole->size);
 
-    for (size_t p = 0; p < second->port_count; p++) {
-        if (p == second_port)
+    for (size_t p = 0; p < second->port_count && whole->port_count < DS_MAX_PORTS; p++) {
+        if (is_listed(second_ports, p))
             continue;
 
         struct ds_port *port = &whole->ports[whole->port_count++];
@@ -219,23 +252,41 @@ static bool can_join(const struct ds_structure *first, size_t first_port,
     if (ds_port_coordinate(second, second_port) < 0)
         return DS_FAIL(error, "port %s cannot be joined, since it is no single coordinate",
                        b->name);
-    if (first->size + second->size - 1 > DS_MAX_COORDINATES ||
-        first->internal + second->internal >= DS_MAX_INTERNAL ||
-        first->port_count + second->port_count - 1 > DS_MAX_PORTS)
+    return true;
+}
+
+static bool can_join_all(const struct ds_structure *first, const struct ds_port_list *first_ports,
+                         const struct ds_structure *second, const struct ds_port_list *second_ports,
+                         struct ds_error *error)
+{
+    size_t count = first_ports->count;
+    uint32_t shared = 0;
+
+    for (size_t k = 0; k < count; k++) {
+        if (!can_join(first, first_ports->at[k], second, second_ports->at[k], error))
+            return false;
+
+        int coordinate = ds_port_coordinate(second, second_ports->at[k]);
+
+        if (ds_is_held(shared, (size_t)coordinate))
+            return DS_FAIL(error, "port %s is joined twice",
+                           second->ports[second_ports->at[k]].name);
+        shared |= (uint32_t)1 << coordinate;
+    }
+    if (first->size + second->size - count > DS_MAX_COORDINATES ||
+        first->internal + second->internal >= DS_MAX_INTERNAL)
         return DS_FAIL(error, "the two structures are too large to join");
     return true;
 }
 
-struct ds_structure *ds_join(struct ds_structure *first, size_t first_port,
-                             struct ds_structure *second, size_t second_port,
-                             struct ds_error *error)
+struct ds_structure *ds_join_ports(struct ds_structure *first, struct ds_port_list first_ports,
+                                   struct ds_structure *second, struct ds_port_list second_ports,
+                                   struct ds_error *error)
 {
-    static const struct ds_structure_ops ops = {dynamics, signals, release, NULL};
-    static const struct ds_structure_ops counting_ops = {dynamics, signals, release, late_rates};
     struct join *join = NULL;
 
-    if (first && second && can_join(first, first_port, second, second_port, error))
-        join = ds_structure_allocate(sizeof *join, &ops, error);
+    if (first && second && can_join_all(first, &first_ports, second, &second_ports, error))
+        join = ds_structure_allocate(sizeof *join, NULL, error);
     if (!join) {
         ds_structure_destroy(first);
         ds_structure_destroy(second);
@@ -244,15 +295,32 @@ struct ds_structure *ds_join(struct ds_structure *first, size_t first_port,
 
     join->first = first;
     join->second = second;
-    join->shape = first->ports[first_port].shape;
-    join->shared = (size_t)ds_port_coordinate(second, second_port);
+    join->joint_count = first_ports.count;
+    for (size_t k = 0; k < join->joint_count; k++) {
+        join->shared[k] = (size_t)ds_port_coordinate(second, second_ports.at[k]);
+        join->shapes[join->shared[k]] = first->ports[first_ports.at[k]].shape;
+    }
 
     /* Only an extra signal can tell the work, and counting it slows the step. */
     join->counts_work = first->extra_count || second->extra_count;
-    if (join->counts_work)
-        join->base.ops = &counting_ops;
-    assemble(join, second_port);
+    join->ops =
+        (struct ds_structure_ops){dynamics, signals, release, join->counts_work ? late_rates : NULL,
+                                  first->ops->commit || second->ops->commit ? commit : NULL};
+    assemble(join, &second_ports);
     return &join->base;
+}
+
+struct ds_structure *ds_join(struct ds_structure *first, size_t first_port,
+                             struct ds_structure *second, size_t second_port,
+                             struct ds_error *error)
+{
+    return ds_join_ports(first, (struct ds_port_list){1, {first_port}}, second,
+                         (struct ds_port_list){1, {second_port}}, error);
+}
+
+void ds_join_second_part(const struct ds_structure *joined, const double *whole, double *part)
+{
+    gather((const struct join *)joined, whole, part);
 }
 
 const struct ds_structure *ds_join_second(const struct ds_structure *joined)
@@ -260,8 +328,8 @@ const struct ds_structure *ds_join_second(const struct ds_structure *joined)
     return ((const struct join *)joined)->second;
 }
 
-double ds_join_second_signals(const struct ds_structure *joined, const struct ds_motion *motion,
-                              double *values)
+void ds_join_second_signals(const struct ds_structure *joined, const struct ds_motion *motion,
+                            double *values, double *loads)
 {
     const struct join *join = (const struct join *)joined;
     struct second_motion storage;
@@ -271,5 +339,5 @@ double ds_join_second_signals(const struct ds_structure *joined, const struct ds
     moved.a = storage.a;
     moved.work = work_on_second(join, motion);
     ds_structure_signals(join->second, &moved, values);
-    return joint_load(join, &moved);
+    find_joint_loads(join, &moved, loads);
 }

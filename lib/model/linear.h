@@ -15,8 +15,8 @@ struct ds_linear {
     double K[DS_MAX_COORDINATES][DS_MAX_COORDINATES];
 };
 
-/* About q = 0, with the coordinate `held` fixed; -1 holds none. */
-void ds_linearise(const struct ds_structure *structure, int held, struct ds_linear *linear);
+/* About q = 0, with the set of coordinates `held` fixed. */
+void ds_linearise(const struct ds_structure *structure, uint32_t held, struct ds_linear *linear);
 
 /*
  * Its 2 x size poles, in 1/s. `vectors` is NULL, or gets the eigenvectors in (q, v) as the columns

@@ -147,7 +147,7 @@ static void tidy_poles(struct ds_mode *mode, double fastest)
     }
 }
 
-bool ds_modes_find(const struct ds_structure *structure, int held, struct ds_modes *modes,
+bool ds_modes_find(const struct ds_structure *structure, uint32_t held, struct ds_modes *modes,
                    struct ds_error *error)
 {
     struct ds_linear linear;

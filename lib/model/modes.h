@@ -28,8 +28,8 @@ struct ds_modes {
     struct ds_mode at[DS_MAX_COORDINATES]; /* by rising stiffness */
 };
 
-/* With the coordinate `held` fixed; -1 holds none. */
-bool ds_modes_find(const struct ds_structure *structure, int held, struct ds_modes *modes,
+/* With the set of coordinates `held` fixed. */
+bool ds_modes_find(const struct ds_structure *structure, uint32_t held, struct ds_modes *modes,
                    struct ds_error *error);
 
 /* Of the oscillator that has an elastic mode's poles. From 1 on it is overdamped. */

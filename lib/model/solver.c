@@ -7,7 +7,7 @@
 
 #define NEGLIGIBLE_COUPLING 1e-14
 
-/* The imposed coordinate stands in the block as a unit mass on its own, and is then struck out. */
+/* An imposed coordinate stands in the block as a unit mass on its own, and is then struck out. */
 static bool invert_constant(struct ds_solver *solver)
 {
     const struct ds_structure *structure = solver->structure;
@@ -15,7 +15,7 @@ static bool invert_constant(struct ds_solver *solver)
 
     for (size_t i = first; i < structure->size; i++) {
         for (size_t j = first; j < structure->size; j++) {
-            bool imposed = (int)i == solver->imposed || (int)j == solver->imposed;
+            bool imposed = ds_is_held(solver->held, i) || ds_is_held(solver->held, j);
 
             solver->inverse[i][j] = imposed ? i == j : structure->mass[i][j];
         }
@@ -25,8 +25,8 @@ static bool invert_constant(struct ds_solver *solver)
                             DS_MAX_COORDINATES))
         return false;
 
-    if (solver->imposed >= 0)
-        solver->inverse[solver->imposed][solver->imposed] = 0;
+    for (size_t k = 0; k < solver->imposed_count; k++)
+        solver->inverse[solver->imposed[k]][solver->imposed[k]] = 0;
     return true;
 }
 
@@ -75,11 +75,16 @@ static void find_least_pivots(struct ds_solver *solver)
     }
 }
 
-bool ds_solver_prepare(struct ds_solver *solver, const struct ds_structure *structure, int imposed)
+bool ds_solver_prepare(struct ds_solver *solver, const struct ds_structure *structure,
+                       const size_t *imposed, size_t count)
 {
-    *solver = (struct ds_solver){.structure = structure, .imposed = imposed};
+    *solver = (struct ds_solver){.structure = structure, .imposed_count = count};
+    for (size_t k = 0; k < count; k++) {
+        solver->imposed[k] = imposed[k];
+        solver->held |= (uint32_t)1 << imposed[k];
+    }
     for (size_t i = 0; i < structure->varying; i++) {
-        if ((int)i != imposed)
+        if (!ds_is_held(solver->held, i))
             solver->varying[solver->varying_count++] = i;
     }
     if (!invert_constant(solver))
@@ -171,25 +176,31 @@ static inline bool solve_free(const struct ds_solver *solver, const struct ds_te
 static bool solve_imposed(const struct ds_solver *solver, const struct ds_terms *terms, double *a)
 {
     const struct ds_structure *structure = solver->structure;
-    size_t imposed = (size_t)solver->imposed;
-    double given = a[imposed];
+    double given[DS_MAX_PORTS];
     double f[DS_MAX_COORDINATES] = {0};
+    const double *so_far = terms->f;
 
-    for (size_t i = 0; i < structure->size; i++) {
-        bool varies = i < structure->varying && imposed < structure->varying;
+    for (size_t k = 0; k < solver->imposed_count; k++, so_far = f) {
+        size_t imposed = solver->imposed[k];
 
-        f[i] = terms->f[i] +
-               (structure->mass[imposed][i] + (varies ? terms->mass[imposed][i] : 0)) * given;
+        given[k] = a[imposed];
+        for (size_t i = 0; i < structure->size; i++) {
+            bool varies = i < structure->varying && imposed < structure->varying;
+
+            f[i] =
+                so_far[i] +
+                (structure->mass[imposed][i] + (varies ? terms->mass[imposed][i] : 0)) * given[k];
+        }
     }
 
     bool solved = solve_free(solver, terms, f, a);
 
-    a[imposed] = given;
+    for (size_t k = 0; k < solver->imposed_count; k++)
+        a[solver->imposed[k]] = given[k];
     return solved;
 }
 
 bool ds_solver_solve(const struct ds_solver *solver, const struct ds_terms *terms, double *a)
 {
-    return solver->imposed >= 0 ? solve_imposed(solver, terms, a)
-                                : solve_free(solver, terms, terms->f, a);
+    return solver->held ? solve_imposed(solver, terms, a) : solve_free(solver, terms, terms->f, a);
 }

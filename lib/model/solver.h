@@ -14,7 +14,9 @@
  */
 struct ds_solver {
     const struct ds_structure *structure;
-    int imposed; /* the coordinate whose acceleration is given, or -1 */
+    size_t imposed_count;
+    size_t imposed[DS_MAX_PORTS]; /* the coordinates whose accelerations are given */
+    uint32_t held;                /* the same as a set */
     size_t varying_count;
     size_t varying[DS_MAX_COORDINATES];
     bool is_diagonal;
@@ -27,10 +29,11 @@ struct ds_solver {
 };
 
 /* False if the constant block is not positive definite. */
-bool ds_solver_prepare(struct ds_solver *solver, const struct ds_structure *structure, int imposed);
+bool ds_solver_prepare(struct ds_solver *solver, const struct ds_structure *structure,
+                       const size_t *imposed, size_t count);
 
 /*
- * Reads the imposed entry of a, and sets the others. False if M is not positive definite, by the
+ * Reads the imposed entries of a, and sets the others. False if M is not positive definite, by the
  * structure's margin. Real-time safe.
  */
 bool ds_solver_solve(const struct ds_solver *solver, const struct ds_terms *terms, double *a);

@@ -13,16 +13,17 @@
 #define DS_MODEL_STRUCTURE_H
 
 #include <stdatomic.h>
+#include <stdint.h>
 
 #include "base/param.h"
 
 #define DS_MAX_COORDINATES 32
-#define DS_MAX_INTERNAL 16
+#define DS_MAX_INTERNAL 48
 #define DS_MAX_PORTS 8
-#define DS_MAX_EXTRA_SIGNALS 16
+#define DS_MAX_EXTRA_SIGNALS 32
 #define DS_MAX_STRUCTURE_SIGNALS (3 * DS_MAX_COORDINATES + DS_MAX_EXTRA_SIGNALS)
 
-/* Units are spelled as in a parameter table. Names and units are static texts. */
+/* Units are spelled as in a parameter table. The texts last as long as the structure. */
 struct ds_coordinate {
     const char *names[3]; /* of q, v and a as signals; all NULL to publish none */
     const char *unit;
@@ -34,6 +35,18 @@ struct ds_port {
     const char *unit; /* of the motion */
     double shape[DS_MAX_COORDINATES];
 };
+
+/* Some of a structure's ports, by their indices. */
+struct ds_port_list {
+    size_t count;
+    size_t at[DS_MAX_PORTS];
+};
+
+/* Whether a coordinate is in a set of them, which has a bit for each. */
+static inline bool ds_is_held(uint32_t held, size_t coordinate)
+{
+    return held >> coordinate & 1;
+}
 
 struct ds_extra_signal {
     const char *name;
@@ -68,6 +81,7 @@ struct ds_span {
     double (*displacement)(const struct ds_span *span, const double *q, double x);
 };
 
+struct ds_reduction;
 struct ds_structure;
 
 struct ds_structure_ops {
@@ -85,6 +99,9 @@ struct ds_structure_ops {
     /* Optional, pure and real-time safe. Corrects those of z_rate that need the accelerations. */
     void (*late_rates)(const struct ds_structure *structure, const struct ds_motion *motion,
                        double *z_rate);
+
+    /* Optional and real-time safe. Brings z, the motion's own, up to date after each step. */
+    void (*commit)(const struct ds_structure *structure, const struct ds_motion *motion, double *z);
 };
 
 struct ds_structure {
@@ -106,6 +123,18 @@ struct ds_structure {
      */
     double mass_margin[DS_MAX_COORDINATES];
 
+    bool hysteretic; /* z remembers large motions, though small ones leave it at zero */
+
+    /*
+     * Optional: a linear part in modal form, on which the leading coordinates ride. It adds to
+     * `mass` and `dynamics`, which leave it out. See model/reduction.h.
+     */
+    const struct ds_reduction *reduction;
+
+    /* Optional: the same equations in the same coordinates, with their linear part so set apart. */
+    const struct ds_structure *split;
+
+    const char *const *notices; /* optional: what the user must know of it; ends with NULL */
     const struct ds_span *span; /* optional; lives as long as the structure */
     atomic_int sharers;         /* beside its first owner */
 };

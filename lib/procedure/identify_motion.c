@@ -40,7 +40,7 @@ static struct lines find_lines(const struct ds_test *test, size_t link, double t
     struct ds_error ignored;
     double parts[DS_MAX_COORDINATES] = {0};
     double greatest = 0;
-    size_t count = modes && ds_modes_find(structure, -1, modes, &ignored) ? modes->count : 0;
+    size_t count = modes && ds_modes_find(structure, 0, modes, &ignored) ? modes->count : 0;
 
     for (size_t i = 0; i < count; i++) {
         if (modes->at[i].kind == DS_MODE_ELASTIC)

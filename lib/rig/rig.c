@@ -48,7 +48,7 @@ bool ds_rig_observe(const struct ds_rig_plan *plan, struct ds_kinematics made,
 
         ds_structure_signals(plan->specimen->structure, &motion, signals + DS_RIG_SPECIMEN);
         port = ds_body_port(plan->specimen, specimen, plan->port);
-        force += specimen->reaction;
+        force += specimen->reactions[0];
     }
     signals[DS_RIG_POSITION] = port.x;
     signals[DS_RIG_VELOCITY] = port.v;
@@ -187,7 +187,7 @@ static bool obeys(const struct ds_rig *rig)
 static bool move(struct ds_rig *rig, double target)
 {
     const struct ds_rig_plan *plan = rig->plan;
-    struct ds_drive drive = {.start = rig->actuator.made};
+    struct ds_drive drive = {.start = {rig->actuator.made}};
     double made[DS_STEP_POINTS] = {0};
 
     if (plan->command >= 0 && plan->actuator.drift != 0) {
@@ -200,11 +200,11 @@ static bool move(struct ds_rig *rig, double target)
     if (!plan->specimen)
         return true;
 
-    drive.end = rig->actuator.made;
+    drive.end[0] = rig->actuator.made;
     for (size_t point = 0; point < DS_STEP_POINTS && !imposes_motion(plan); point++)
         drive.loads[point][plan->port] = made[point];
 
-    struct ds_kinematics start = ds_kinematics_between(&drive.start, &drive.end, plan->period, 0);
+    struct ds_kinematics start = ds_kinematics_between(drive.start, drive.end, plan->period, 0);
 
     return ds_body_evaluate(plan->specimen, &rig->specimen, now(rig), drive.loads[DS_START],
                             imposes_motion(plan) ? &start : NULL) &&

@@ -23,8 +23,8 @@ static bool coupled_read(struct ds_daq *daq, double *values, uint64_t *saturated
     double signals[DS_RIG_MAX_SIGNALS] = {
         [DS_RIG_POSITION] = port.x, [DS_RIG_VELOCITY] = port.v, [DS_RIG_ACCELERATION] = port.a};
 
-    signals[DS_RIG_FORCE] =
-        ds_join_second_signals(plan->model.body->structure, &motion, signals + DS_RIG_SPECIMEN);
+    ds_join_second_signals(plan->model.body->structure, &motion, signals + DS_RIG_SPECIMEN,
+                           &signals[DS_RIG_FORCE]);
     for (size_t i = 0; i < rig->sensor_count; i++) {
         const struct ds_sensor *sensor = &rig->sensors[i];
 
@@ -156,7 +156,8 @@ bool ds_couple(struct ds_test *test, struct ds_error *error)
         return false;
 
     append_specimen(test, joined, model_size);
-    plan->model.body = ds_body_create(joined, -1, plan->period, substeps, error);
+    plan->model.body =
+        ds_body_create(joined, (struct ds_port_list){0}, plan->period, substeps, error);
 
     /* The force now acts inside the model, and an ideal sensor has no offset to take out. */
     plan->links[0].law = (struct ds_link_law){

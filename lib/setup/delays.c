@@ -79,7 +79,7 @@ static double actuator_lag(const struct ds_test *test, int output)
 static double link_sampling(const struct ds_test *test)
 {
     const struct ds_body *specimen = test->rig.specimen;
-    int moved = specimen ? specimen->solver.imposed : -1;
+    int moved = specimen && specimen->imposed.count ? (int)specimen->solver.imposed[0] : -1;
     bool inertial = moved >= 0 && specimen->structure->mass[moved][moved] > 0;
 
     return inertial && !test->backend->hardware && !test->options.ideal &&

@@ -231,14 +231,14 @@ static void mount_specimen(struct rig *rig, const struct ds_section *section, in
         return;
     }
 
-    plan->specimen = ds_body_create(rig->specimen, imposed ? (int)plan->port : -1, plan->period,
-                                    substeps, &error);
+    plan->specimen = ds_body_create(rig->specimen, (struct ds_port_list){imposed, {plan->port}},
+                                    plan->period, substeps, &error);
     if (!plan->specimen) {
         ds_section_problem(section, NULL, "%s", error.message);
         return;
     }
 
-    int moved = plan->specimen->solver.imposed;
+    int moved = imposed ? (int)plan->specimen->solver.imposed[0] : -1;
 
     if (moved >= 0 && (plan->q[moved] != 0 || plan->v[moved] != 0))
         ds_section_problem(section, "initial",

@@ -213,7 +213,8 @@ void ds_read_model(struct ds_builder *builder)
         ds_read_structure(builder, &section, model->q, model->v, &substeps);
 
     if (structure) {
-        model->body = ds_body_create(structure, -1, builder->plan->period, substeps, &error);
+        model->body = ds_body_create(structure, (struct ds_port_list){0}, builder->plan->period,
+                                     substeps, &error);
         if (!model->body)
             ds_section_problem(&section, NULL, "%s", error.message);
     }

@@ -17,32 +17,6 @@ struct pass {
     struct ds_kinematics port; /* of the link that the actuator follows */
 };
 
-/* The free coordinates, and then their speeds. */
-static size_t state_count(const struct ds_body *body)
-{
-    return body ? 2 * (body->structure->size - (body->solver.imposed >= 0)) : 0;
-}
-
-static void pack(const struct ds_body *body, const double *y, double *x)
-{
-    size_t n = body ? body->structure->size : 0;
-
-    for (size_t i = 0; i < 2 * n; i++) {
-        if ((int)(i < n ? i : i - n) != body->solver.imposed)
-            *x++ = y[i];
-    }
-}
-
-static void unpack(const struct ds_body *body, const double *x, struct ds_body_state *state)
-{
-    size_t n = body ? body->structure->size : 0;
-
-    for (size_t i = 0; i < 2 * n; i++)
-        state->y[i] = (int)(i < n ? i : i - n) == body->solver.imposed ? 0 : *x++;
-    for (size_t i = 2 * n; body && i < body->state_size; i++)
-        state->y[i] = 0;
-}
-
 static double deviation(const struct pass *pass, const struct ds_source *source)
 {
     return ds_source_value(source, pass->signals) - ds_source_value(source, pass->parts->rest_row);
@@ -96,6 +70,7 @@ static bool run_model(struct pass *pass)
     const struct ds_plan *plan = pass->plan;
     const struct ds_body *body = plan->model.body;
     double loads[DS_MAX_PORTS] = {0};
+    double room[DS_ANALYSED_ROOM];
     struct ds_body_state state;
 
     if (!body)
@@ -107,14 +82,15 @@ static bool run_model(struct pass *pass)
         loads[plan->links[i].port] -=
             plan->links[i].law.gain * ds_source_value(&plan->links[i].force, pass->signals);
 
-    unpack(body, pass->x, &state);
+    state.room = room;
+    ds_body_unpack(body, pass->x, &state);
     if (!ds_body_evaluate(body, &state, 0, loads, NULL))
         return false;
 
     struct ds_motion motion = ds_body_motion(body, &state, 0);
 
     ds_structure_signals(body->structure, &motion, pass->signals + plan->first[DS_STAGE_MODEL]);
-    pack(body, state.rate, pass->rate);
+    ds_body_pack_rates(body, &state, pass->rate);
     command_links(pass, &state);
     return true;
 }
@@ -151,11 +127,11 @@ static bool run_rig(const struct pass *pass, double *readings)
     struct ds_body_state specimen;
     bool saturated = false;
 
-    unpack(rig->specimen, pass->x + pass->parts->specimen_at, &specimen);
+    ds_body_unpack(rig->specimen, pass->x + pass->parts->specimen_at, &specimen);
     if (!ds_rig_observe(rig, made, &specimen, 0, truth))
         return false;
 
-    pack(rig->specimen, specimen.rate, pass->rate + pass->parts->specimen_at);
+    ds_body_pack_rates(rig->specimen, &specimen, pass->rate + pass->parts->specimen_at);
 
     /* A held command ripples the actuator's speed, which the sensors see at the same phase always.
      */
@@ -217,8 +193,8 @@ static bool lay_out(struct ds_flow *flow, struct ds_error *error)
     struct ds_flow_parts *parts = flow->parts;
     const struct ds_quiet *quiet = parts->probe->quiet;
 
-    parts->specimen_at = state_count(quiet->plan.model.body);
-    parts->actuator_at = parts->specimen_at + state_count(quiet->rig.specimen);
+    parts->specimen_at = ds_body_freedoms(quiet->plan.model.body);
+    parts->actuator_at = parts->specimen_at + ds_body_freedoms(quiet->rig.specimen);
     parts->blocks_at = parts->actuator_at + (parts->lagged ? 2 : 0);
     flow->states = parts->blocks_at;
 
@@ -241,9 +217,9 @@ static void take_rest(struct ds_flow *flow)
     const double *row = ds_engine_row(probe->engine);
 
     memcpy(parts->rest_row, row, ds_plan_signal_count(plan) * sizeof *row);
-    pack(plan->model.body, ds_engine_model(probe->engine)->y, flow->rest_x);
-    pack(rig->specimen, ds_rig_specimen(ds_sim_rig(probe->daq))->y,
-         flow->rest_x + parts->specimen_at);
+    ds_body_pack(plan->model.body, ds_engine_model(probe->engine), flow->rest_x);
+    ds_body_pack(rig->specimen, ds_rig_specimen(ds_sim_rig(probe->daq)),
+                 flow->rest_x + parts->specimen_at);
     if (parts->lagged)
         flow->rest_x[parts->actuator_at] = ds_actuator_target(
             &rig->actuator, row[plan->first[DS_STAGE_OUTPUTS] + (size_t)rig->command]);

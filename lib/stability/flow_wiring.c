@@ -149,7 +149,7 @@ static double sampling_delay(const struct ds_flow_parts *parts, const struct ds_
                              size_t input)
 {
     const struct ds_body *specimen = test->rig.specimen;
-    int moved = specimen ? specimen->solver.imposed : -1;
+    int moved = specimen && specimen->imposed.count ? (int)specimen->solver.imposed[0] : -1;
     int signal = test->rig.sensors[input].signal;
     bool inertial = moved >= 0 && specimen->structure->mass[moved][moved] > 0;
     bool averaged = parts->lagged && !test->rig.actuator.makes_force &&

@@ -9,7 +9,7 @@ static bool pose_body(const struct ds_body *body, const char *prefix, const char
         const struct ds_coordinate *coordinate = &body->structure->coordinates[i];
         char own[DS_PATH_SIZE];
 
-        if (!coordinate->names[0] || (int)i == body->solver.imposed)
+        if (!coordinate->names[0] || ds_is_held(body->solver.held, i))
             continue;
 
         ds_text_format(own, sizeof own, "%s.%s", prefix, coordinate->names[0]);
