@@ -86,8 +86,10 @@ static void begin_test(struct ds_engine *engine, double fade_ticks)
     engine->test_tick = engine->tick;
 
     retune_test(engine, false);
-    for (size_t i = 0; i < ds_plan_count(plan, DS_STAGE_EXCITATION); i++)
+    for (size_t i = 0; i < ds_plan_count(plan, DS_STAGE_EXCITATION); i++) {
         ds_wave_begin(&plan->waves[i].wave, &engine->waves[i]);
+        ds_wave_await_fade(&plan->waves[i].wave, &engine->waves[i], fade_ticks * plan->period);
+    }
     begin_model(engine);
 
     ds_ramp_jump(&engine->fade, 0);
