@@ -3,14 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "convert/matlab_read.h"
 #include "ctl/client.h"
 #include "ctl/output.h"
 #include "ctl/source.h"
 
-static char *text_from_daemon(struct ds_call *call, json_t **bench)
+static char *text_from_daemon(struct ds_call *call, json_t **bench, struct ds_store **store)
 {
     json_t *saved = ds_client_ask(call, "save", NULL);
-    char *text = saved ? ds_allocated(strdup(ds_member_text(saved, "text"))) : NULL;
+    char *text = saved && ds_source_fetch_copies(call, saved, store)
+                     ? ds_allocated(strdup(ds_member_text(saved, "text")))
+                     : NULL;
 
     if (call->status == DS_EXIT_UNREACHABLE)
         ds_error_prefix(&call->error, "without a FILE this needs the daemon's test");
@@ -34,20 +37,16 @@ static struct ds_change *list_changes(json_t *settings)
     return changes;
 }
 
-struct ds_test *ds_configuration_read(struct ds_call *call, struct ds_test_options options)
+static struct ds_test *parse(struct ds_call *call, const char *text, const json_t *bench,
+                             struct ds_test_options options)
 {
     const char *path = ds_call_text(call, &ds_operand_test);
-    json_t *bench = NULL;
-    char *text = path ? ds_source_read(call, path) : text_from_daemon(call, &bench);
-
-    if (!text)
-        return NULL;
-
     json_t *settings = ds_call_settings(call);
     struct ds_change *changes = list_changes(settings);
 
     options.changes = changes;
     options.change_count = json_object_size(settings);
+    options.matlab = ds_matlab_read_array;
     options.bench_directory = ds_call_text(call, &ds_option_bench_dir);
     if (!options.bench_directory && !json_object_get(settings, "daq.bench"))
         options.bench_text = json_string_value(bench);
@@ -58,7 +57,50 @@ struct ds_test *ds_configuration_read(struct ds_call *call, struct ds_test_optio
 
     free(changes);
     json_decref(settings);
+    return test ? test : ds_call_fail_problems(call, &problems);
+}
+
+struct ds_test *ds_configuration_read(struct ds_call *call, struct ds_test_options options)
+{
+    const char *path = ds_call_text(call, &ds_operand_test);
+    struct ds_store *store = NULL;
+    json_t *bench = NULL;
+    char *text = path ? ds_source_read(call, path) : text_from_daemon(call, &bench, &store);
+
+    options.store = store;
+
+    struct ds_test *test = text ? parse(call, text, bench, options) : NULL;
+
+    ds_store_destroy(store);
     json_decref(bench);
     free(text);
-    return test ? test : ds_call_fail_problems(call, &problems);
+    return test;
+}
+
+json_t *ds_configuration_send_files(struct ds_call *call, const char *text)
+{
+    json_t *settings = ds_call_settings(call);
+    struct ds_change *changes = list_changes(settings);
+    struct ds_test_options options = {.changes = changes,
+                                      .change_count = json_object_size(settings),
+                                      .matlab = ds_matlab_read_array};
+    struct ds_store *store = NULL;
+    json_t *copies = ds_test_gather(text, ds_source_name(ds_call_text(call, &ds_operand_test)),
+                                    &options, &store);
+
+    free(changes);
+    if (!copies) {
+        ds_test_destroy(parse(call, text, NULL, (struct ds_test_options){0}));
+        ds_call_fail(call, DS_EXIT_FAILED, "its files changed while they were read; try again");
+    }
+
+    bool sent = copies && ds_source_send_copies(call, store);
+
+    ds_store_destroy(store);
+    json_object_update_new(settings, copies);
+    if (sent)
+        return settings;
+
+    json_decref(settings);
+    return NULL;
 }

@@ -21,4 +21,11 @@
  */
 struct ds_test *ds_configuration_read(struct ds_call *call, struct ds_test_options options);
 
+/*
+ * Reads the matrices and records that the text of FILE names, and sends them to the daemon. Gives
+ * the values for the load that must follow; NULL after noting the failure in the call. It is weak,
+ * so that dsctl, which has it as NULL, does not link the readers.
+ */
+json_t *ds_configuration_send_files(struct ds_call *call, const char *text) __attribute__((weak));
+
 #endif

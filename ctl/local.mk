@@ -78,6 +78,10 @@ pkglibexec_PROGRAMS += ctl/dsctl-heavy
 ctl_dsctl_heavy_SOURCES = ctl/main.c
 ctl_dsctl_heavy_LDADD = ctl/libdsctl.a $(LDADD) $(CLIENT_LIBS)
 
+pkglibexec_PROGRAMS += ctl/dynsub-matlab
+ctl_dynsub_matlab_SOURCES = ctl/matlab_pipe.c
+ctl_dynsub_matlab_LDADD = $(LDADD) $(CLIENT_LIBS)
+
 completiondir = $(datadir)/bash-completion/completions
 EXTRA_DIST += ctl/completion.bash
 

@@ -9,6 +9,7 @@
 #include "ctl/help.h"
 #include "ctl/options.h"
 #include "ctl/parse.h"
+#include "ctl/source.h"
 #include "ctl/table.h"
 
 #define HEAVY "dsctl-heavy"
@@ -83,6 +84,10 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
 
     json_t *result = call.status == DS_EXIT_DONE ? run(&call) : NULL;
+
+    /* Most tests name no file, so the program that can read those is launched only now. */
+    if (!ds_table_is_whole && ds_source_lacks_files(&call))
+        hand_over(&call, argv);
 
     report(&call, result);
 

@@ -180,6 +180,8 @@ void ds_daemon_close(struct ds_daemon *daemon)
     ds_daemon_catch_up(daemon);
     ds_daemon_poll_watchers(daemon, "shutdown");
     ds_logging_close(daemon);
+    ds_job_abandon(daemon);
+    ds_uploads_clear(&daemon->uploads);
     ds_gate_close(&daemon->gate);
     ds_lease_clear(&daemon->lease);
     ds_server_stop(&daemon->server);

@@ -16,6 +16,7 @@
 #include "daemon/record/logging.h"
 #include "daemon/reopen.h"
 #include "daemon/station.h"
+#include "daemon/uploads.h"
 
 struct ds_daemon;
 
@@ -66,6 +67,7 @@ struct ds_daemon {
     struct ds_guardian guardian;
     struct ds_alerts alerts;
     struct ds_counts counts;
+    struct ds_uploads uploads;
 
     /* The bench of the first test, if that gave it by path: `save` names it so. */
     char bench_path[DS_TEXT_SIZE];

@@ -43,7 +43,9 @@ static bool must_follow(const struct ds_held_call *later, const struct ds_held_c
 /* Whether it must follow a timed order, the proposal, or a held call that is ahead of it. */
 static bool must_wait(const struct ds_daemon *daemon, const struct ds_held_call *call)
 {
-    const struct ds_held_call proposal = {NULL, daemon->gate.proposal.call, DS_METHOD_GUARDED};
+    const struct ds_gate *gate = &daemon->gate;
+    const struct ds_held_call proposal = {NULL, gate->job ? gate->job->call : gate->proposal.call,
+                                          DS_METHOD_GUARDED};
     bool waits = ((call->traits & DS_METHOD_DRAINS) && daemon->timed_count) ||
                  (proposal.call && must_follow(call, &proposal));
 
@@ -55,7 +57,7 @@ static bool must_wait(const struct ds_daemon *daemon, const struct ds_held_call 
 
 bool ds_gate_is_busy(const struct ds_gate *gate)
 {
-    return gate->proposal.call != NULL;
+    return gate->proposal.call || gate->job;
 }
 
 void ds_gate_admit(struct ds_daemon *daemon, struct ds_call *call)

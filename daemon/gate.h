@@ -7,7 +7,7 @@
 #define DS_DAEMON_GATE_H
 
 #include "daemon/checker.h"
-#include "daemon/client.h"
+#include "daemon/job.h"
 
 struct ds_daemon;
 struct ds_held_call;
@@ -23,6 +23,7 @@ struct ds_proposal {
 struct ds_gate {
     struct ds_checker *checker;
     sd_event_source *done, *deadline, *turn;
+    struct ds_job *job;          /* that builds the next proposal; or NULL */
     struct ds_proposal proposal; /* being checked, if it has a call */
     struct ds_held_call *held;   /* oldest first */
 
@@ -42,7 +43,7 @@ void ds_gate_admit(struct ds_daemon *daemon, struct ds_call *call);
 /* Has it look again at the calls that it holds. */
 void ds_gate_give_turn(struct ds_gate *gate);
 
-/* Whether a proposal is being checked. A set, load or start never finds it so. */
+/* Whether a proposal is being built or checked. A set, load or start never finds it so. */
 bool ds_gate_is_busy(const struct ds_gate *gate);
 
 /* Not while it is busy. */

@@ -11,11 +11,13 @@ daemon_dynsubd_SOURCES = \
 	daemon/failsafe.c daemon/failsafe.h \
 	daemon/gate.c daemon/gate.h \
 	daemon/guardian.c daemon/guardian.h \
+	daemon/job.c daemon/job.h \
 	daemon/journal.c daemon/journal.h \
 	daemon/lease.c daemon/lease.h \
 	daemon/listener.c daemon/listener.h \
 	daemon/loop.c daemon/loop.h \
 	daemon/main.c \
+	daemon/matlab.c daemon/matlab.h \
 	daemon/method_change.c \
 	daemon/method_hardware.c \
 	daemon/method_orders.c \
@@ -34,6 +36,7 @@ daemon_dynsubd_SOURCES = \
 	daemon/station.c daemon/station.h \
 	daemon/swap.c \
 	daemon/thread.c daemon/thread.h \
+	daemon/uploads.c daemon/uploads.h \
 	daemon/users.c daemon/users.h
 
 include daemon/record/local.mk

@@ -9,6 +9,7 @@
 #include "daemon/failsafe.h"
 #include "daemon/journal.h"
 #include "daemon/listener.h"
+#include "daemon/matlab.h"
 #include "daemon/restart.h"
 #include "setup/changes.h"
 
@@ -228,6 +229,7 @@ int main(int argc, char **argv)
     if (!arguments.changes)
         return DS_EXIT_FAILED;
     arguments.options.changes = arguments.changes;
+    arguments.options.matlab = ds_matlab_ask;
 
     int status = parse_arguments(argc, argv, &arguments);
 

@@ -18,6 +18,22 @@ struct changes {
     char *values[MAX_CHANGES]; /* owned */
 };
 
+/* All that it takes to build the new test, and what comes of it. */
+struct draft {
+    struct ds_job job;
+    const struct ds_test *old;
+    struct changes changes;
+    struct ds_problems problems;
+    struct ds_test *test;
+
+    /* For a load. */
+    const char *text, *file;
+    struct ds_test_options options;
+    struct ds_store *store;
+    struct ds_upload *uploads;
+    json_t *warnings;
+};
+
 static void clear_changes(struct changes *changes)
 {
     for (size_t i = 0; i < changes->count; i++)
@@ -180,22 +196,90 @@ static bool propose_set(struct ds_daemon *daemon, struct ds_call *call,
     return true;
 }
 
+/* NULL if it has ended the call. */
+static struct draft *create_draft(const struct ds_daemon *daemon, struct ds_call *call)
+{
+    struct draft *draft = calloc(1, sizeof *draft);
+
+    if (!draft) {
+        DS_REFUSE(call, "out of memory");
+        return NULL;
+    }
+    draft->job.call = call;
+    draft->old = daemon->station.test;
+    return draft;
+}
+
+/* Refuses the call if there are problems. */
+static void end_draft(struct draft *draft)
+{
+    refuse_problems(draft->job.call, &draft->problems);
+    clear_changes(&draft->changes);
+    ds_test_destroy(draft->test);
+    ds_store_destroy(draft->store);
+    ds_upload_destroy(draft->uploads);
+    json_decref(draft->warnings);
+    free(draft);
+}
+
+static bool is_sound(struct draft *draft)
+{
+    if (*draft->job.failure.message)
+        ds_problems_add(&draft->problems, NULL, 0, NULL, NULL, "%s", draft->job.failure.message);
+    return !draft->problems.found;
+}
+
+static void build_set(struct ds_job *job)
+{
+    struct draft *draft = (struct draft *)job;
+
+    if (!draft->problems.found)
+        draft->test =
+            ds_test_change(draft->old, draft->changes.at, draft->changes.count, &draft->problems);
+}
+
+static void finish_set(struct ds_daemon *daemon, struct ds_job *job)
+{
+    struct draft *draft = (struct draft *)job;
+
+    if (is_sound(draft) &&
+        propose_set(daemon, job->call, &draft->changes, draft->test, &draft->problems))
+        draft->test = NULL;
+    end_draft(draft);
+}
+
+/* Any other test is built in less time than a thread takes to start. */
+static bool may_be_large(const struct draft *draft)
+{
+    bool large = draft->old->store != NULL;
+
+    for (size_t i = 0; i < draft->changes.count; i++) {
+        const char *dot = strrchr(draft->changes.at[i].name, '.');
+
+        large |= dot && ds_text_equal(dot, ".type");
+    }
+    return large;
+}
+
 void ds_method_set(struct ds_daemon *daemon, struct ds_call *call)
 {
-    struct ds_problems problems = {0};
-    struct changes changes = {0};
-    struct ds_test *test = NULL;
+    struct draft *draft = create_draft(daemon, call);
 
-    add_values(&changes, call, &problems);
-    if (changes.count == 0 && !problems.found)
-        ds_problems_add(&problems, NULL, 0, NULL, NULL, "there is nothing to set");
-    if (!problems.found)
-        test = ds_test_change(daemon->station.test, changes.at, changes.count, &problems);
-    if (test && !propose_set(daemon, call, &changes, test, &problems))
-        ds_test_destroy(test);
+    if (!draft)
+        return;
 
-    refuse_problems(call, &problems);
-    clear_changes(&changes);
+    add_values(&draft->changes, call, &draft->problems);
+    if (draft->changes.count == 0 && !draft->problems.found)
+        ds_problems_add(&draft->problems, NULL, 0, NULL, NULL, "there is nothing to set");
+
+    draft->job.work = build_set;
+    draft->job.finish = finish_set;
+    if (may_be_large(draft)) {
+        ds_job_begin(daemon, &draft->job);
+    } else {
+        build_set(&draft->job);
+        finish_set(daemon, &draft->job);
+    }
 }
 
 /* What belongs to the daemon stays as it is, unless it is live and the file states it. */
@@ -235,30 +319,60 @@ static const char *known_bench(const struct ds_daemon *daemon, const struct ds_n
     return name && ds_text_equal(name, daemon->bench_path) ? daemon->bench_text : NULL;
 }
 
-static struct ds_test *read_loaded(const struct ds_daemon *daemon, const struct ds_call *call,
-                                   const char *text, const char *file, json_t *warnings,
-                                   struct ds_problems *problems)
+/* A procedure loads other tests, and then again the one that its lease would restore. */
+static bool gather_known(const struct ds_daemon *daemon, struct ds_store **store)
 {
-    const struct ds_test *old = daemon->station.test;
-    struct ds_node *tree = ds_yaml_parse(text, file, problems);
-    struct ds_test_options options = old->options;
-    struct changes changes = {0};
+    const struct ds_test *restore = daemon->lease.restore;
 
-    if (!tree)
+    return ds_store_merge(store, daemon->station.test->store) &&
+           (!restore || ds_store_merge(store, restore->store));
+}
+
+/* NULL if it has ended the call. */
+static struct draft *draft_load(const struct ds_daemon *daemon, struct ds_call *call,
+                                const char *text, const char *file, json_t *warnings)
+{
+    struct draft *draft = create_draft(daemon, call);
+
+    if (!draft)
         return NULL;
 
-    keep_host_values(old, tree, &changes, warnings, problems);
-    add_values(&changes, call, problems);
-    options.changes = changes.at;
-    options.change_count = changes.count;
-    options.untrusted = true;
-    options.bench_text = known_bench(daemon, tree, &changes);
+    struct ds_node *tree = ds_yaml_parse(text, file, &draft->problems);
 
-    struct ds_test *test = problems->found ? NULL : ds_test_parse(text, file, &options, problems);
+    draft->text = text;
+    draft->file = file;
+    draft->warnings = json_incref(warnings);
+    if (!tree)
+        return draft;
 
-    clear_changes(&changes);
+    keep_host_values(draft->old, tree, &draft->changes, warnings, &draft->problems);
+    add_values(&draft->changes, call, &draft->problems);
+    draft->options = draft->old->options;
+    draft->options.changes = draft->changes.at;
+    draft->options.change_count = draft->changes.count;
+    draft->options.untrusted = true;
+    draft->options.bench_text = known_bench(daemon, tree, &draft->changes);
+    if (!gather_known(daemon, &draft->store))
+        ds_problems_add(&draft->problems, NULL, 0, NULL, NULL, "out of memory");
     ds_node_destroy(tree);
-    return test;
+    return draft;
+}
+
+static void build_load(struct ds_job *job)
+{
+    struct draft *draft = (struct draft *)job;
+    const char *cause = NULL;
+    struct ds_error error;
+
+    if (!ds_upload_unpack(draft->uploads, &draft->store, &error))
+        ds_problems_add(&draft->problems, NULL, 0, NULL, NULL, "%s", error.message);
+    if (draft->problems.found)
+        return;
+
+    draft->options.store = draft->store;
+    draft->test = ds_test_parse(draft->text, draft->file, &draft->options, &draft->problems);
+    if (draft->test && ds_test_compare(draft->old, draft->test, &cause) == DS_GAP_RESTART)
+        ds_problems_add(&draft->problems, NULL, 0, cause, NULL, FIXED);
 }
 
 static void apply_load(struct ds_daemon *daemon, struct ds_proposal proposal)
@@ -276,17 +390,45 @@ static void apply_load(struct ds_daemon *daemon, struct ds_proposal proposal)
 struct ds_test *ds_read_sent_test(const struct ds_daemon *daemon, struct ds_call *call,
                                   const char *text, const char *file, json_t *warnings)
 {
-    struct ds_problems problems = {0};
-    struct ds_test *test = read_loaded(daemon, call, text, file, warnings, &problems);
-    const char *cause = NULL;
+    struct draft *draft = draft_load(daemon, call, text, file, warnings);
+    struct ds_test *test = NULL;
 
-    if (test && ds_test_compare(daemon->station.test, test, &cause) == DS_GAP_RESTART)
-        ds_problems_add(&problems, NULL, 0, cause, NULL, FIXED);
-    if (!refuse_problems(call, &problems))
-        return test;
+    if (!draft)
+        return NULL;
 
-    ds_test_destroy(test);
-    return NULL;
+    build_load(&draft->job);
+    if (is_sound(draft)) {
+        test = draft->test;
+        draft->test = NULL;
+    }
+    end_draft(draft);
+    return test;
+}
+
+static void finish_load(struct ds_daemon *daemon, struct ds_job *job)
+{
+    struct draft *draft = (struct draft *)job;
+    struct ds_test *test = draft->test;
+    struct ds_error error;
+
+    if (is_sound(draft) && !ds_daemon_check_at_rest(daemon, &error))
+        ds_problems_add(&draft->problems, NULL, 0, NULL, NULL, "%s", error.message);
+    if (draft->problems.found) {
+        end_draft(draft);
+        return;
+    }
+
+    if (test->guard < daemon->station.test->guard)
+        json_array_append_new(
+            draft->warnings,
+            json_sprintf("the guard is now %s, as this file has it", ds_guard_modes[test->guard]));
+
+    json_t *details =
+        json_pack("{so sO}", "file", ds_json_text(test->file), "warnings", draft->warnings);
+
+    draft->test = NULL;
+    ds_gate_propose(daemon, (struct ds_proposal){job->call, test, details, apply_load});
+    end_draft(draft);
 }
 
 void ds_method_load(struct ds_daemon *daemon, struct ds_call *call)
@@ -294,24 +436,14 @@ void ds_method_load(struct ds_daemon *daemon, struct ds_call *call)
     const char *text = json_string_value(json_object_get(call->params, "text"));
     const char *file = json_string_value(json_object_get(call->params, "file"));
     json_t *warnings = json_array();
-    struct ds_test *test =
-        ds_read_sent_test(daemon, call, text, file ? file : "(loaded)", warnings);
-    struct ds_problems problems = {0};
-    struct ds_error error;
+    struct draft *draft = draft_load(daemon, call, text, file ? file : "(loaded)", warnings);
 
-    if (test && !ds_daemon_check_at_rest(daemon, &error))
-        ds_problems_add(&problems, NULL, 0, NULL, NULL, "%s", error.message);
-    if (refuse_problems(call, &problems) || !test) {
-        ds_test_destroy(test);
-        json_decref(warnings);
+    json_decref(warnings);
+    if (!draft)
         return;
-    }
 
-    if (test->guard < daemon->station.test->guard)
-        json_array_append_new(warnings, json_sprintf("the guard is now %s, as this file has it",
-                                                     ds_guard_modes[test->guard]));
-
-    json_t *details = json_pack("{so so}", "file", ds_json_text(test->file), "warnings", warnings);
-
-    ds_gate_propose(daemon, (struct ds_proposal){call, test, details, apply_load});
+    draft->uploads = ds_uploads_take(&daemon->uploads, call->peer->connection);
+    draft->job.work = build_load;
+    draft->job.finish = finish_load;
+    ds_job_begin(daemon, &draft->job);
 }

@@ -6,6 +6,7 @@
 #include "daq/bench.h"
 #include "rpc/json.h"
 #include "setup/changes.h"
+#include "setup/copies.h"
 #include "setup/describe.h"
 
 static json_t *describe_signal(const struct ds_plan *plan, size_t index, const struct ds_row *row)
@@ -62,8 +63,9 @@ void ds_method_save(struct ds_daemon *daemon, struct ds_call *call)
     char *text = ds_describe_file(test);
 
     if (text)
-        ds_call_answer(
-            call, json_pack("{so so}", "text", ds_json_text(text), "bench", ds_json_text(bench)));
+        ds_call_answer(call,
+                       json_pack("{so so so}", "text", ds_json_text(text), "bench",
+                                 ds_json_text(bench), "data", ds_copies_describe(test->store)));
     else
         DS_REFUSE(call, "out of memory");
     free(text);

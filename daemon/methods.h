@@ -28,6 +28,8 @@ void ds_method_set(struct ds_daemon *daemon, struct ds_call *call);
 void ds_method_list(struct ds_daemon *daemon, struct ds_call *call);
 void ds_method_load(struct ds_daemon *daemon, struct ds_call *call);
 void ds_method_save(struct ds_daemon *daemon, struct ds_call *call);
+void ds_method_data_put(struct ds_daemon *daemon, struct ds_call *call);
+void ds_method_data_get(struct ds_daemon *daemon, struct ds_call *call);
 void ds_method_start(struct ds_daemon *daemon, struct ds_call *call);
 void ds_method_stop(struct ds_daemon *daemon, struct ds_call *call);
 void ds_method_estop(struct ds_daemon *daemon, struct ds_call *call);

@@ -5,7 +5,9 @@
 #include "ctl/output.h"
 #include "ctl/plot/run_plot.h"
 #include "ctl/report/playback.h"
+#include "ctl/source.h"
 #include "rpc/json.h"
+#include "setup/copies.h"
 #include "setup/describe.h"
 
 static const struct ds_option end_option = {.name = "--at-end"};
@@ -66,7 +68,8 @@ static json_t *commented(const struct ds_playback *recording, uint64_t tick, con
                         source.text, file);
 }
 
-static json_t *describe(struct ds_call *call, const struct ds_playback *recording, uint64_t tick)
+static json_t *describe(struct ds_call *call, const struct ds_playback *recording, uint64_t tick,
+                        struct ds_store **store)
 {
     const char *out = ds_call_text(call, &ds_option_out_file);
     const json_t *bench = json_object_get(recording->info->metadata, "bench");
@@ -83,6 +86,9 @@ static json_t *describe(struct ds_call *call, const struct ds_playback *recordin
                                (json_int_t)tick, "time", ds_playback_time(recording, tick),
                                "changes", changes_until(recording, tick));
 
+    if (!ds_store_merge(store, test->store))
+        ds_allocated(NULL);
+    json_object_set_new(result, "data", ds_copies_describe(test->store));
     json_object_set_new(result, "warnings", json_array());
     if (ds_playback_lacks_events(recording, tick))
         json_array_append_new(json_object_get(result, "warnings"),
@@ -93,7 +99,7 @@ static json_t *describe(struct ds_call *call, const struct ds_playback *recordin
 }
 
 /* Both names are checked before either file is written. */
-static bool save(struct ds_call *call, const json_t *result)
+static bool save(struct ds_call *call, const json_t *result, const struct ds_store *store)
 {
     const char *paths[] = {json_string_value(json_object_get(result, "path")),
                            ds_call_text(call, &bench_option)};
@@ -104,6 +110,7 @@ static bool save(struct ds_call *call, const json_t *result)
 
     for (size_t i = 0; saved && i < DS_COUNT(paths); i++)
         saved = !paths[i] || ds_draft_check(paths[i], force, &error);
+    saved = saved && (!paths[0] || ds_copies_save_beside(store, paths[0], &error));
     for (size_t i = 0; saved && i < DS_COUNT(paths); i++)
         saved = !paths[i] || ds_draft_save(paths[i], texts[i], strlen(texts[i]), force, &error);
     return saved || ds_call_fail_error(call, &error);
@@ -112,13 +119,16 @@ static bool save(struct ds_call *call, const json_t *result)
 static json_t *run(struct ds_call *call)
 {
     struct ds_playback recording;
+    struct ds_store *store = NULL;
     uint64_t tick = 0;
     bool chosen = ds_playback_open(call, ds_call_text(call, &ds_operand_run), &recording) &&
                   choose_tick(call, &recording, &tick);
-    json_t *result = chosen ? describe(call, &recording, tick) : NULL;
+    json_t *result = chosen ? describe(call, &recording, tick, &store) : NULL;
+    bool saved = result && save(call, result, store);
 
     ds_playback_close(&recording);
-    if (!result || save(call, result))
+    ds_store_destroy(store);
+    if (saved)
         return result;
 
     json_decref(result);
@@ -132,6 +142,8 @@ static void print(const struct ds_call *call, const json_t *result)
     else
         fputs(ds_member_text(result, "text"), stdout);
     ds_print_warnings(result);
+    if (!*ds_member_text(result, "path"))
+        ds_source_warn_of_copies(result, "give --out");
     if (*ds_member_text(result, "bench") && !ds_call_has(call, &bench_option))
         ds_warn("the test names a bench file; --save-bench writes it as it was in the run");
 }
@@ -141,8 +153,9 @@ const struct ds_command ds_command_config = {
     .summary = "write a run's settings as a test file",
     .description = "Writes the settings that were in force at one time of a run, after every set "
                    "and tare until then, as a test file that load, simulate and dynsubd take. A "
-                   "value that was still on its ramp is given as its target.",
-    .result = "Gives text, bench, path, tick, time, changes and warnings.",
+                   "value that was still on its ramp is given as its target. Copies of its "
+                   "matrices and records are written beside the file.",
+    .result = "Gives text, bench, data, path, tick, time, changes and warnings.",
     .uses = DS_USES(DS_RUN_USE,
                     {&ds_option_at, .help = "The time from the run's first row. Default: 0."},
                     {&end_option, .help = "Take the settings with which the run ended."},

@@ -10,7 +10,9 @@
 #include "ctl/client.h"
 #include "ctl/options.h"
 #include "ctl/output.h"
+#include "ctl/source.h"
 #include "rpc/json.h"
+#include "setup/copies.h"
 
 static const struct ds_option file = {.value = "FILE", .kind = DS_VALUE_FILE};
 
@@ -29,7 +31,8 @@ static bool overwrite(const char *path, const char *text, struct ds_error *error
     return true;
 }
 
-static bool write_file(const char *path, const char *text, bool force, struct ds_error *error)
+static bool write_file(const char *path, const char *text, const struct ds_store *store, bool force,
+                       struct ds_error *error)
 {
     struct stat status;
 
@@ -43,11 +46,11 @@ static bool write_file(const char *path, const char *text, bool force, struct ds
     if (fd < 0 && errno != EEXIST)
         return DS_FAIL(error, "cannot write %s: %s", path, strerror(errno));
     if (fd < 0)
-        return force ? overwrite(path, text, error)
+        return force ? ds_copies_save_beside(store, path, error) && overwrite(path, text, error)
                      : DS_FAIL(error, "%s exists; choose another name, or add --force", path);
 
     close(fd);
-    if (ds_file_replace(path, text, error))
+    if (ds_copies_save_beside(store, path, error) && ds_file_replace(path, text, error))
         return true;
 
     unlink(path);
@@ -58,6 +61,7 @@ static json_t *run(struct ds_call *call)
 {
     const char *path = ds_call_text(call, &file);
     json_t *result = ds_client_ask(call, "save", NULL);
+    struct ds_store *store = NULL;
     struct ds_error error;
 
     if (!result)
@@ -66,28 +70,41 @@ static json_t *run(struct ds_call *call)
         path = NULL;
 
     json_object_set_new(result, "path", ds_json_text(path));
-    if (!path || write_file(path, ds_member_text(result, "text"),
-                            ds_call_has(call, &ds_option_force), &error))
+
+    bool saved = !path || (ds_source_fetch_copies(call, result, &store) &&
+                           (write_file(path, ds_member_text(result, "text"), store,
+                                       ds_call_has(call, &ds_option_force), &error) ||
+                            ds_call_fail_error(call, &error)));
+
+    ds_store_destroy(store);
+    if (saved)
         return result;
 
     json_decref(result);
-    return ds_call_fail_error(call, &error);
+    return NULL;
 }
 
 static void print(const struct ds_call *call, const json_t *result)
 {
-    if (*ds_member_text(result, "path"))
-        printf("saved %s\n", ds_call_text(call, &file));
-    else
+    const json_t *copies = json_object_get(result, "data");
+
+    if (!*ds_member_text(result, "path")) {
         fputs(ds_member_text(result, "text"), stdout);
+        ds_source_warn_of_copies(result, "give a FILE");
+        return;
+    }
+    printf("saved %s\n", ds_call_text(call, &file));
+    for (size_t i = 0; i < json_array_size(copies); i++)
+        printf("with %s beside it\n", ds_member_text(json_array_get(copies, i), "name"));
 }
 
 const struct ds_command ds_command_save = {
     .name = "save",
     .summary = "write the present values as a test file",
     .description = "Writes the daemon's present values as a test file that load, simulate and "
-                   "dynsubd take. The comments of the original file are not kept.",
-    .result = "Gives text, bench and path.",
+                   "dynsubd take, with copies of its matrices and records beside it. The comments "
+                   "of the original file are not kept.",
+    .result = "Gives text, bench, data and path.",
     .uses = DS_USES({&file, .help = "Where to write. Default: standard output."},
                     {&ds_option_force, .help = "Replace the file if it exists."}),
     .examples = DS_TEXTS("dsctl save tuned.yaml"),
