@@ -7,7 +7,9 @@
 #include "ctl/plot/envelope.h"
 #include "ctl/plot/figure.h"
 #include "import/definite.h"
+#include "import/record.h"
 #include "rpc/json.h"
+#include "setup/data.h"
 
 #define SHOWN_ROWS 6
 #define FIXED_STIFFNESS 1e36 /* what Abaqus puts on the diagonal of a held degree of freedom */
@@ -157,6 +159,37 @@ static bool import(const struct ds_call *call, struct ds_record *record, struct 
     return ds_import_matrix(path, hints, ds_matlab_read_array, matrix, error);
 }
 
+/* As a run or a saved test keeps it. */
+static json_t *describe_copy(struct ds_call *call)
+{
+    struct ds_error error;
+    struct ds_data *data = ds_data_read(ds_call_text(call, &file), true, &error);
+
+    if (!data)
+        return ds_call_fail_error(call, &error);
+
+    struct ds_record record = data->record;
+    struct ds_matrix matrix = data->matrix;
+    double given = ds_call_number(call, &step, record.step);
+    json_t *result = NULL;
+
+    ds_text_copy(record.format, sizeof record.format, "a test's copy");
+    ds_text_copy(record.title, sizeof record.title, data->source);
+    ds_text_copy(matrix.format, sizeof matrix.format, record.format);
+    if (isnan(record.step))
+        record.step = given;
+
+    if (!record.values)
+        result = describe_matrix(call, &matrix);
+    else if (fabs(given - record.step) > DS_IMPORT_STEP_TOLERANCE * given)
+        ds_call_fail(call, DS_EXIT_FAILED, "--step is %g s, but the copy's is %g s; leave it out",
+                     given, record.step);
+    else
+        result = describe_record(call, &record);
+    ds_data_destroy(data);
+    return result;
+}
+
 static json_t *run(struct ds_call *call)
 {
     const char *path = ds_call_text(call, &ds_option_plot);
@@ -166,7 +199,11 @@ static json_t *run(struct ds_call *call)
 
     if (!(ds_call_number(call, &step, 1) > 0))
         return ds_call_fail(call, DS_EXIT_USAGE, "--step must be more than 0");
-    if ((path && !ds_figure_check_path(path, &error)) || !import(call, &record, &matrix, &error))
+    if (path && !ds_figure_check_path(path, &error))
+        return ds_call_fail_error(call, &error);
+    if (ds_data_is_name(basename(ds_call_text(call, &file))))
+        return describe_copy(call);
+    if (!import(call, &record, &matrix, &error))
         return ds_call_fail_error(call, &error);
 
     json_t *result =

@@ -5,7 +5,6 @@
 #include "import/layout.h"
 #include "import/number.h"
 
-#define STEP_TOLERANCE 1e-4
 #define LEAST_UNMET_COUNT 10 /* a smaller whole number is a count only if the rows meet it */
 
 static bool is_count(double value)
@@ -149,7 +148,7 @@ static bool find_step(const struct ds_sheet *sheet, const struct ds_notes *notes
             return refuse_uneven(sheet, layout->times, spacing, error);
         if (!isnan(step)) {
             doubt = spacing.doubt * layout->time_unit;
-            if (fabs(step - record->step) > doubt + STEP_TOLERANCE * step)
+            if (fabs(step - record->step) > doubt + DS_IMPORT_STEP_TOLERANCE * step)
                 return DS_FAIL(error, "line %zu gives a step of %g s, but the times are %g s apart",
                                notes->step_line, notes->step, step);
             record->step = notes->step_line ? notes->step : step;
@@ -159,7 +158,7 @@ static bool find_step(const struct ds_sheet *sheet, const struct ds_notes *notes
 
     if (isinf(record->step) || record->step == 0 || !isfinite(record->start))
         return DS_FAIL(error, "the times are beyond the range of numbers");
-    if (given > 0 && fabs(given - record->step) > doubt + STEP_TOLERANCE * given)
+    if (given > 0 && fabs(given - record->step) > doubt + DS_IMPORT_STEP_TOLERANCE * given)
         return DS_FAIL(error, "the step is given as %g s, but the file's is %g s; leave it out",
                        given, record->step);
     if (given > 0 && isnan(record->step))

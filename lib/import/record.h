@@ -5,6 +5,8 @@
 #include "import/import.h"
 #include "import/notes.h"
 
+#define DS_IMPORT_STEP_TOLERANCE 1e-4 /* two steps that differ by less are the same */
+
 /* Finds the samples and the step. `notes` gains what a first row of numbers says. */
 bool ds_record_of_sheet(const struct ds_sheet *sheet, struct ds_notes *notes,
                         struct ds_import_hints hints, struct ds_record *record,
