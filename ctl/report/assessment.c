@@ -116,6 +116,36 @@ static bool settle_links(struct ds_assessment *assessment)
     return settled;
 }
 
+static bool changes_delay(const json_t *event)
+{
+    const json_t *changes = json_object_get(event, "changes");
+
+    for (size_t i = 0; i < json_array_size(changes); i++) {
+        const json_t *change = json_array_get(changes, i);
+        const char *name = ds_member_text(change, "name");
+
+        if ((ds_text_equal(name, "transfer.added_delay") ||
+             ds_text_equal(name, "transfer.total_delay")) &&
+            !json_equal(json_object_get(change, "old"), json_object_get(change, "value")))
+            return true;
+    }
+    return false;
+}
+
+static bool delay_varies(const struct ds_assessment *assessment)
+{
+    const json_t *events = assessment->recording->events;
+
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        const json_t *event = json_array_get(events, i);
+
+        if (ds_event_tick(event) > assessment->first_judged &&
+            ds_event_tick(event) < assessment->last_judged && changes_delay(event))
+            return true;
+    }
+    return false;
+}
+
 static void survey(struct ds_assessment *assessment)
 {
     const struct ds_run_info *info = assessment->recording->info;
@@ -126,6 +156,8 @@ static void survey(struct ds_assessment *assessment)
     for (struct walk walk = begin_walk(assessment->recording); step(&walk);) {
         if (walk.judged && counts->judged == 0)
             find_links(assessment, walk.row.tick);
+        if (walk.judged)
+            assessment->last_judged = walk.row.tick;
         count_row(counts, &walk);
         fit_links(assessment, &walk);
         stretch = walk.judged ? (walk.follows ? stretch : 0) + 1 : 0;
@@ -135,6 +167,7 @@ static void survey(struct ds_assessment *assessment)
     }
     if (counts->judged == 0)
         find_links(assessment, assessment->recording->from);
+    assessment->delay_varies = delay_varies(assessment);
 
     for (size_t i = 0; i < info->signal_count; i++)
         extents[i] = (struct ds_extent){assessment->tallies[i].min, assessment->tallies[i].max};

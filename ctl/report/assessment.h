@@ -37,7 +37,8 @@ struct ds_assessment {
     struct ds_error test_lack;
 
     struct ds_row_counts counts;
-    uint64_t first_judged;                   /* tick */
+    uint64_t first_judged, last_judged; /* ticks */
+    bool delay_varies; /* the added delay is changed between those, so no one lag fits */
     struct ds_tally tallies[DS_MAX_SIGNALS]; /* over all rows */
     struct ds_choice main;                   /* the signals that tell what happened */
     struct ds_tally trend[DS_TREND_PARTS];   /* of the first of them, in parts of the judged rows */

@@ -19,7 +19,10 @@ static json_t *describe_link(const struct ds_assessment *assessment, const struc
 {
     bool worked = link->force.count > 0 && link->mismatch.error.count > 1;
     struct ds_error lack = link->lack;
+    struct ds_shift lag = link->lag;
 
+    if (assessment->delay_varies)
+        lag.samples = lag.gain = NAN;
     if (!*lack.message && isnan(ds_mismatch_rms(&link->mismatch)))
         ds_error_set(&lack, link->mismatch.error.count
                                 ? "the model did not move"
@@ -27,9 +30,9 @@ static json_t *describe_link(const struct ds_assessment *assessment, const struc
     return json_pack("{ss so so so so so so so so}", "name", link->name, "reason", reason(&lack),
                      "tracking_error", ds_json_number(ds_mismatch_rms(&link->mismatch)),
                      "peak_error", ds_json_number(ds_mismatch_peak(&link->mismatch)), "delay",
-                     ds_json_number(link->lag.samples * row_time(assessment)), "amplitude_ratio",
-                     ds_json_number(link->lag.gain), "frequency",
-                     ds_json_number(1 / (link->lag.period * row_time(assessment))), "energy_error",
+                     ds_json_number(lag.samples * row_time(assessment)), "amplitude_ratio",
+                     ds_json_number(lag.gain), "frequency",
+                     ds_json_number(1 / (lag.period * row_time(assessment))), "energy_error",
                      ds_json_number(worked ? link->energy : NAN), "energy_exchanged",
                      ds_json_number(worked ? link->exchanged : NAN));
 }

@@ -107,7 +107,11 @@ static void explain_link(struct judge *judge, const json_t *link, double added)
     double error = ds_member_number(judge->report, "reference_error");
     bool unfair = isnan(error) || fidelity->faded_in_motion;
 
-    if (added > 0)
+    if (judge->assessment->delay_varies)
+        find(judge, PLAIN,
+             "The test varies a delay on purpose, which counts as error here. For the lag, choose "
+             "a part with --from and --to.");
+    else if (added > 0)
         find(judge, PLAIN, "The test adds a delay of %s on purpose, which counts as error here.",
              ds_phrase_delay(added).text);
     else if (fidelity->at_rest)
@@ -127,7 +131,8 @@ static void judge_link(struct judge *judge, const json_t *link, double added)
     double error = ds_member_number(link, "tracking_error");
     double delay = ds_member_number(link, "delay");
     bool weighs = isnan(ds_member_number(judge->report, "reference_error")) &&
-                  !judge->assessment->fidelity.at_rest && added == 0;
+                  !judge->assessment->fidelity.at_rest && added == 0 &&
+                  !judge->assessment->delay_varies;
     const char *name = ds_member_text(link, "name");
     char lag[DS_TEXT_SIZE] = "";
 
@@ -172,10 +177,15 @@ static void judge_trend(struct judge *judge)
     const struct ds_signal *signal =
         &assessment->recording->info->signals[assessment->main.index[0]];
 
-    find(judge, DOUBTFUL,
-         "%s was still growing at the end: its amplitude rose from %s to %s in the last two fifths "
-         "of the test.",
-         signal->name, ds_phrase_quantity(swing(last - 2), signal->unit.text).text,
+    /* As under a chirp that nears a resonance. */
+    bool faithful = ds_member_number(judge->report, "reference_error") <= GOOD_ERROR &&
+                    !*assessment->fidelity.lack.message;
+
+    find(judge, faithful ? PLAIN : DOUBTFUL,
+         "%s was still growing at the end%s: its amplitude rose from %s to %s in the last two "
+         "fifths of the test.",
+         signal->name, faithful ? ", as the reference does" : "",
+         ds_phrase_quantity(swing(last - 2), signal->unit.text).text,
          ds_phrase_quantity(swing(last), signal->unit.text).text);
 }
 

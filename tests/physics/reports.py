@@ -214,6 +214,25 @@ def test_a_page_is_whole_by_itself_and_texts_stay_text():
     assert HOSTILE in "".join(page.pictures[0].itertext())
 
 
+def test_a_chirp_that_nears_the_resonance_is_no_instability():
+    lab("tuned")
+    report = judge("tuned", "--to", 14)
+
+    assert report["grade"] == "good"
+    assert any("growing at the end, as the reference" in f["text"] for f in report["findings"])
+
+
+def test_a_run_whose_delay_is_varied_has_a_lag_only_in_its_parts():
+    pathlib.Path("delays.yaml").write_text(
+        "steps: [record: r, wait: 1, set: {added_delay: 60 ms}, wait: 3]")
+    dsctl("run", "delays.yaml", physics.CONF / "pendulum-lab.yaml", "--out", "delays", "--force",
+          "--set", "excitation.chirp.from=5Hz")
+    whole = judge("delays/r")
+
+    assert whole["delay"] is None and "identify" not in json.dumps(whole["findings"])
+    near(judge("delays/r", "--from", 3)["delay"], 0.06, absolute=1e-3)
+
+
 def test_every_kind_of_run_has_a_report():
     simulated("numerical", "arm.yaml", 2, {"model.initial.x1": 0.1})
     simulated("growing", "arm.yaml", 60,
