@@ -109,12 +109,12 @@ void ds_run_main_signals(const struct ds_run_info *info, const struct ds_extent 
     add_group(choice, info, extents, "model.", "rad");
     if (choice->count == 0)
         add_group(choice, info, extents, "model.x", NULL);
-    if (choice->count == 0)
-        add_group(choice, info, extents, "inputs.", NULL);
 
     /* After a fault the model is still, and the question is what the rig did. */
     if (json_is_object(json_object_get(info->metadata, "flight"))) {
         add_group(choice, info, extents, "outputs.", NULL);
+        add_group(choice, info, extents, "inputs.", NULL);
+    } else if (choice->count == 0) {
         add_group(choice, info, extents, "inputs.", NULL);
     }
 
