@@ -13,6 +13,6 @@ steps:
       points: 17
       signal: model.y
       kick: 8 N          # small, so that it only shows whether rest is stable
-      window: 4 s
+      window: 6 s        # three of them outlast what the kick leaves in the slow mode
       tolerance: 0.5 %
       floor: 0.05 mm
