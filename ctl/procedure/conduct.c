@@ -90,8 +90,9 @@ static bool name_folder(struct conduct *conduct, struct ds_error *error)
 
 static bool open_book(struct conduct *conduct, struct ds_error *error)
 {
-    conduct->book = ds_logbook_open(conduct->folder.text, conduct->call->command->name,
-                                    (struct ds_audience){ds_progress_show, NULL}, error);
+    conduct->book =
+        ds_logbook_open(conduct->folder.text, conduct->call->command->name, conduct->rehearsal,
+                        (struct ds_audience){ds_progress_show, NULL}, error);
     if (!conduct->book || conduct->procedure->resumed)
         return conduct->book != NULL;
 
@@ -251,11 +252,11 @@ static json_t *carry_out(struct conduct *conduct, int detached)
 
     json_t *result = begun ? conclude(conduct) : NULL;
 
-    if (conduct->book)
-        close_book(conduct, result);
     if (begun && conduct->book && conduct->call->status != DS_EXIT_DONE)
         ds_text_append(conduct->call->error.message, sizeof conduct->call->error.message,
                        "; what was done is in %s", conduct->folder.text);
+    if (conduct->book)
+        close_book(conduct, result);
     json_decref(conduct->common);
     return result;
 }

@@ -10,6 +10,7 @@
 #define CURVE_POINTS 121
 #define CHART_NODES 120
 #define FREQUENCY_JUMP 0.05 /* from which the curve has gone over to another mode */
+#define FREQUENCY_ROOM 3    /* times the highest measured; a mode above would flatten the rest */
 
 struct curves {
     double value[CURVE_POINTS], growth[CURVE_POINTS], frequency[CURVE_POINTS];
@@ -47,18 +48,24 @@ static double complex rightmost(const struct ds_line *line, double value)
 }
 
 static void predict(const struct ds_hunt *hunt, const struct ds_subject *subject,
-                    struct curves *curves)
+                    const json_t *trials, struct curves *curves)
 {
     struct ds_hunt_axis axis = {.from = hunt->along.from, .to = hunt->along.to, CURVE_POINTS};
     struct ds_line line = ds_line_along(subject, hunt->along.name);
     double last = NAN;
+    double highest = NAN;
 
+    for (size_t i = 0; i < json_array_size(trials); i++)
+        highest = fmax(highest, ds_member_number(json_array_get(trials, i), "frequency"));
     for (size_t i = 0; i < CURVE_POINTS; i++) {
         double complex root = rightmost(&line, curves->value[i] = ds_hunt_value(&axis, i));
         double frequency = fabs(cimag(root)) / (2 * M_PI);
 
         curves->growth[i] = creal(root);
-        curves->frequency[i] = fabs(frequency - last) > FREQUENCY_JUMP * last ? NAN : frequency;
+        curves->frequency[i] =
+            fabs(frequency - last) > FREQUENCY_JUMP * last || frequency > FREQUENCY_ROOM * highest
+                ? NAN
+                : frequency;
         last = frequency;
     }
 }
@@ -89,7 +96,8 @@ static size_t mark_switches(const json_t *result, struct ds_marker *markers,
 }
 
 static bool draw_line(const struct ds_hunt *hunt, const struct ds_subject *subject,
-                      const json_t *result, const char *path, struct ds_error *error)
+                      const json_t *result, const char *source, const char *path,
+                      struct ds_error *error)
 {
     static const struct ds_look looks[] = {{DS_COLOUR_SKY, true},
                                            {DS_COLOUR_BLUE, true},
@@ -106,7 +114,7 @@ static bool draw_line(const struct ds_hunt *hunt, const struct ds_subject *subje
     struct curves curves;
 
     if (subject)
-        predict(hunt, subject, &curves);
+        predict(hunt, subject, trials, &curves);
 
     struct ds_series growth[] = {
         {subject ? "predicted" : NULL, DS_SERIES_LINE, curves.value, curves.growth, predicted},
@@ -126,7 +134,8 @@ static bool draw_line(const struct ds_hunt *hunt, const struct ds_subject *subje
                                .panel_count = DS_COUNT(panels),
                                .markers = markers,
                                .marker_count = mark_switches(result, markers, labels),
-                               .looks = (const struct ds_look *[]){looks, looks}};
+                               .looks = (const struct ds_look *[]){looks, looks},
+                               .source = source};
     bool drawn = ds_figure_save(&figure, path, error);
 
     for (size_t i = 0; i < DS_COUNT(at); i++)
@@ -150,7 +159,8 @@ static struct ds_chart *predict_plane(const struct ds_hunt *hunt, const struct d
 }
 
 static bool draw_plane(const struct ds_hunt *hunt, const struct ds_subject *subject,
-                       const json_t *result, const char *path, struct ds_error *error)
+                       const json_t *result, const char *source, const char *path,
+                       struct ds_error *error)
 {
     const json_t *switches = json_object_get(result, "switches");
     double *at[] = {column(switches, "value", -1), column(switches, "and", -1)};
@@ -163,7 +173,8 @@ static bool draw_plane(const struct ds_hunt *hunt, const struct ds_subject *subj
     struct ds_series series = {"measured", DS_SERIES_RINGS, at[0], at[1],
                                json_array_size(switches)};
     struct ds_panel panel = {plot.axes[1], &series, 1};
-    struct ds_figure bare = {.x = plot.axes[0], .panels = &panel, .panel_count = 1, .tall = true};
+    struct ds_figure bare = {
+        .x = plot.axes[0], .panels = &panel, .panel_count = 1, .tall = true, .source = source};
 
     if (plot.charts[0]) {
         plot.axes[1].min = plot.charts[0]->axes[1].from;
@@ -180,7 +191,8 @@ static bool draw_plane(const struct ds_hunt *hunt, const struct ds_subject *subj
 }
 
 bool ds_hunt_plot(const struct ds_hunt *hunt, const struct ds_subject *subject,
-                  const json_t *result, const char *path, struct ds_error *error)
+                  const json_t *result, const char *source, const char *path,
+                  struct ds_error *error)
 {
-    return (hunt->across.name ? draw_plane : draw_line)(hunt, subject, result, path, error);
+    return (hunt->across.name ? draw_plane : draw_line)(hunt, subject, result, source, path, error);
 }

@@ -7,6 +7,7 @@
 
 /* `subject` is NULL if there is no prediction. */
 bool ds_hunt_plot(const struct ds_hunt *hunt, const struct ds_subject *subject,
-                  const json_t *result, const char *path, struct ds_error *error);
+                  const json_t *result, const char *source, const char *path,
+                  struct ds_error *error);
 
 #endif

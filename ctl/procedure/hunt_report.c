@@ -87,21 +87,21 @@ static void write_files(const struct ds_hunt *hunt, const struct ds_subject *sub
 {
     const char *over = ds_member_text(result, "over");
     const char *and = hunt->across.name ? ds_member_text(result, "and") : NULL;
-    struct ds_column trials[] = {{"value", over},
-                                 {"stable", "stable"},
-                                 {"growth", "growth"},
-                                 {"frequency", "frequency"},
-                                 {"amplitude", "amplitude"},
-                                 {and? "and" : NULL, and},
-                                 {0}};
-    struct ds_column switches[] = {{"value", over},
-                                   {"below", "below"},
-                                   {"above", "above"},
-                                   {"frequency", "frequency"},
-                                   {"stable_below", "stable_below"},
-                                   {"predicted", "predicted"},
-                                   {and? "and" : NULL, and},
-                                   {0}};
+    struct ds_table_column trials[] = {{"value", over},
+                                       {"stable", "stable"},
+                                       {"growth", "growth"},
+                                       {"frequency", "frequency"},
+                                       {"amplitude", "amplitude"},
+                                       {and? "and" : NULL, and},
+                                       {0}};
+    struct ds_table_column switches[] = {{"value", over},
+                                         {"below", "below"},
+                                         {"above", "above"},
+                                         {"frequency", "frequency"},
+                                         {"stable_below", "stable_below"},
+                                         {"predicted", "predicted"},
+                                         {and? "and" : NULL, and},
+                                         {0}};
     struct ds_logbook_path paths[] = {ds_logbook_path(book, "trials.csv"),
                                       ds_logbook_path(book, "switches.csv"),
                                       ds_logbook_path(book, "hunt.png")};
@@ -110,7 +110,7 @@ static void write_files(const struct ds_hunt *hunt, const struct ds_subject *sub
 
     if (!ds_table_write(json_object_get(result, "trials"), trials, paths[0].text, &error) ||
         !ds_table_write(json_object_get(result, "switches"), switches, paths[1].text, &error) ||
-        !ds_hunt_plot(hunt, subject, result, paths[2].text, &error))
+        !ds_hunt_plot(hunt, subject, result, ds_logbook_source(book), paths[2].text, &error))
         json_array_append_new(warnings, ds_json_text(error.message));
     else
         json_object_set_new(result, "plot", ds_json_text(paths[2].text));

@@ -14,6 +14,8 @@
 #define JUMP_FACTOR 2
 #define JUMP_PART 0.25
 
+#define MARGIN 0.04
+
 enum curve {
     UP,
     DOWN,
@@ -49,13 +51,20 @@ static double amplitude_at(const json_t *points, size_t i)
     return ds_member_number(json_array_get(points, i), "amplitude");
 }
 
-static json_t *find_jumps(const json_t *points, double floor)
+static double greatest_amplitude(const json_t *points)
 {
-    json_t *jumps = json_array();
     double greatest = 0;
 
     for (size_t i = 0; i < json_array_size(points); i++)
         greatest = fmax(greatest, amplitude_at(points, i));
+    return greatest;
+}
+
+static json_t *find_jumps(const json_t *points, double floor)
+{
+    json_t *jumps = json_array();
+    double greatest = greatest_amplitude(points);
+
     for (size_t i = 1; i < json_array_size(points); i++) {
         double low = fmin(amplitude_at(points, i - 1), amplitude_at(points, i));
         double high = fmax(amplitude_at(points, i - 1), amplitude_at(points, i));
@@ -73,13 +82,13 @@ static json_t *find_jumps(const json_t *points, double floor)
 
 static bool write_table(const json_t *sweep, const char *path, struct ds_error *error)
 {
-    struct ds_column columns[] = {{"leg", "leg"},
-                                  {"value", ds_member_text(sweep, "over")},
-                                  {"amplitude", "amplitude"},
-                                  {"mean", "mean"},
-                                  {"rms", "rms"},
-                                  {"steady", "steady"},
-                                  {0}};
+    struct ds_table_column columns[] = {{"leg", "leg"},
+                                        {"value", ds_member_text(sweep, "over")},
+                                        {"amplitude", "amplitude"},
+                                        {"mean", "mean"},
+                                        {"rms", "rms"},
+                                        {"steady", "steady"},
+                                        {0}};
 
     return ds_table_write(json_object_get(sweep, "points"), columns, path, error);
 }
@@ -111,7 +120,8 @@ static bool has_values(const double *y, size_t count)
     return count > 0;
 }
 
-static bool draw(const json_t *sweep, bool logarithmic, const char *path, struct ds_error *error)
+static bool draw(const json_t *sweep, bool logarithmic, const char *source, const char *path,
+                 struct ds_error *error)
 {
     static const struct ds_look looks[] = {{DS_COLOUR_BLUE, true},
                                            {DS_COLOUR_ORANGE, true},
@@ -126,6 +136,7 @@ static bool draw(const json_t *sweep, bool logarithmic, const char *path, struct
                                  {"sweeping up", .style = DS_SERIES_POINTS},
                                  {"sweeping down", .style = DS_SERIES_RINGS},
                                  {"not steady in time", .style = DS_SERIES_STARS}};
+    double greatest = greatest_amplitude(points);
     char label[2 * DS_PATH_SIZE];
 
     fill_curves(points, x, x + count);
@@ -137,13 +148,18 @@ static bool draw(const json_t *sweep, bool logarithmic, const char *path, struct
     }
     ds_text_format(label, sizeof label, "amplitude of %s", ds_member_text(sweep, "signal"));
 
-    struct ds_panel panel = {{label, .unit = ds_member_text(sweep, "signal_unit")}, series, CURVES};
+    /* From zero, so that scatter does not pass for a loop. */
+    struct ds_panel panel = {{label, ds_member_text(sweep, "signal_unit"), -MARGIN * greatest,
+                              .max = (1 + MARGIN) * greatest},
+                             series,
+                             CURVES};
     struct ds_figure figure = {.x = {ds_member_text(sweep, "over"), ds_member_text(sweep, "unit"),
                                      .logarithmic = logarithmic},
                                .panels = &panel,
                                .panel_count = 1,
                                .looks = (const struct ds_look *[]){looks},
-                               .tall = true};
+                               .tall = true,
+                               .source = source};
     bool drawn = ds_figure_save(&figure, path, error);
 
     free(x);
@@ -191,7 +207,8 @@ json_t *ds_sweep_report(const struct ds_schedule *schedule, size_t index,
 
     note_file(sweep, "table", table.text, write_table(sweep, table.text, &error), &error, warnings);
     note_file(sweep, "plot", plot.text,
-              draw(sweep, step->spacing == DS_SPACING_LOG && step->from > 0, plot.text, &error),
+              draw(sweep, step->spacing == DS_SPACING_LOG && step->from > 0,
+                   ds_logbook_source(book), plot.text, &error),
               &error, warnings);
     return sweep;
 }

@@ -15,17 +15,17 @@ static void print_cell(FILE *file, const json_t *row, const char *key)
                 ds_plane_cell(ds_member_number(row, key)).text);
 }
 
-bool ds_table_write(const json_t *rows, const struct ds_column *columns, const char *path,
+bool ds_table_write(const json_t *rows, const struct ds_table_column *columns, const char *path,
                     struct ds_error *error)
 {
     char *text = NULL;
     size_t size = 0;
     FILE *file = ds_allocated(open_memstream(&text, &size));
 
-    for (const struct ds_column *column = columns; column->key; column++)
+    for (const struct ds_table_column *column = columns; column->key; column++)
         fprintf(file, "%s%c", column->heading, column[1].key ? ',' : '\n');
     for (size_t i = 0; i < json_array_size(rows); i++) {
-        for (const struct ds_column *column = columns; column->key; column++) {
+        for (const struct ds_table_column *column = columns; column->key; column++) {
             print_cell(file, json_array_get(rows, i), column->key);
             fputc(column[1].key ? ',' : '\n', file);
         }

@@ -7,12 +7,12 @@
 #include "base/error.h"
 
 /* Headings and texts are the program's own words, or names of parameters, and need no quotes. */
-struct ds_column {
+struct ds_table_column {
     const char *key, *heading;
 };
 
 /* The columns end with one that has no key. A boolean is 1 or 0, and null an empty cell. */
-bool ds_table_write(const json_t *rows, const struct ds_column *columns, const char *path,
+bool ds_table_write(const json_t *rows, const struct ds_table_column *columns, const char *path,
                     struct ds_error *error);
 
 #endif

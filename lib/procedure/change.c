@@ -6,7 +6,6 @@
 #include "config/yaml.h"
 #include "daq/bench.h"
 #include "setup/changes.h"
-#include "stability/guard.h"
 
 static struct ds_test *or_first_problem(struct ds_test *test, struct ds_problems *problems,
                                         struct ds_error *error)
@@ -53,28 +52,39 @@ struct ds_test *ds_change_whole(const struct ds_test *like, const struct ds_node
     return or_first_problem(test, &problems, error);
 }
 
-bool ds_change_passes_guard(const struct ds_test *from, const struct ds_test *to,
-                            struct ds_error *error)
+struct ds_guard_report ds_change_ask_guard(const struct ds_test *from, const struct ds_test *to,
+                                           bool testing)
 {
     struct ds_course before = {0};
     struct ds_course after = {0};
 
-    if (to->guard != DS_GUARD_REFUSE || (from && !ds_guard_is_concerned(from, to)))
-        return true;
-    if (from)
+    if (to->guard == DS_GUARD_OFF || (from && !ds_guard_is_concerned(from, to)))
+        return (struct ds_guard_report){DS_GUARD_UNCHECKED};
+    if (from && testing)
         ds_course_aim(&after, from, to, true);
 
     struct ds_guard_check *check = ds_guard_create(
         &(struct ds_guard_question){.from = from, .to = to, .before = &before, .after = &after});
 
     if (!check)
-        return DS_FAIL(error, "out of memory");
+        return (struct ds_guard_report){DS_GUARD_UNKNOWN, .warning = "out of memory"};
 
     ds_guard_run(check);
 
     struct ds_guard_report report = ds_guard_report(check);
 
     ds_guard_destroy(check);
+    return report;
+}
+
+bool ds_change_passes_guard(const struct ds_test *from, const struct ds_test *to, bool testing,
+                            struct ds_error *error)
+{
+    if (to->guard != DS_GUARD_REFUSE)
+        return true;
+
+    struct ds_guard_report report = ds_change_ask_guard(from, to, testing);
+
     return ds_guard_allows(&report) ||
            DS_FAIL(error, "the guard refuses: %s; --force overrides it", report.warning);
 }

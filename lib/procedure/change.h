@@ -2,7 +2,7 @@
 #ifndef DS_PROCEDURE_CHANGE_H
 #define DS_PROCEDURE_CHANGE_H
 
-#include "setup/test.h"
+#include "stability/guard.h"
 
 /* The test after these changes, which must be live. The caller destroys it. */
 struct ds_test *ds_change_live(const struct ds_test *test, const struct ds_change *changes,
@@ -12,8 +12,12 @@ struct ds_test *ds_change_live(const struct ds_test *test, const struct ds_chang
 struct ds_test *ds_change_whole(const struct ds_test *like, const struct ds_node *tree,
                                 struct ds_error *error);
 
-/* Whether the daemon's guard would let it pass. `from` is NULL for a start. */
-bool ds_change_passes_guard(const struct ds_test *from, const struct ds_test *to,
+/* What the daemon's guard would say. `from` is NULL for a start. Only in a test do values ramp. */
+struct ds_guard_report ds_change_ask_guard(const struct ds_test *from, const struct ds_test *to,
+                                           bool testing);
+
+/* Whether it would let that pass. */
+bool ds_change_passes_guard(const struct ds_test *from, const struct ds_test *to, bool testing,
                             struct ds_error *error);
 
 /* The changes that lead from one test to the other, which they borrow from. The caller frees it. */

@@ -296,12 +296,11 @@ static bool take_step(struct follower *follower, struct ds_error *error)
 {
     const struct ds_step *step = step_of(follower);
     bool skipped = follower->skipping && step->kind != DS_STEP_SWEEP;
-    bool moves = step->kind >= DS_STEP_RAMP && step->kind <= DS_STEP_KICK;
 
     follower->part = 0;
     follower->doing[0] = '\0';
     follower->skipping &= !skipped;
-    if (moves && !skipped && !ds_stand_start(follower->stand, error))
+    if (ds_step_needs_test(step) && !skipped && !ds_stand_start(follower->stand, error))
         return false;
 
     json_t *details = json_pack("{ss sb}", "kind", ds_step_names[step->kind], "skipped", skipped);

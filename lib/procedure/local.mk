@@ -9,6 +9,7 @@ lib_libdynsub_a_SOURCES += \
 	lib/procedure/hunt.c lib/procedure/hunt.h \
 	lib/procedure/prober.c lib/procedure/prober.h \
 	lib/procedure/schedule.c lib/procedure/schedule.h \
+	lib/procedure/schedule_keys.c lib/procedure/schedule_keys.h \
 	lib/procedure/logbook.c lib/procedure/logbook.h \
 	lib/procedure/tape.c lib/procedure/tape.h \
 	lib/procedure/replay.c lib/procedure/replay.h \

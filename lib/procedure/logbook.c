@@ -15,12 +15,14 @@
 #define RESULT "result.json"
 #define PROGRESS "progress.json" /* its lock shows that the procedure lives */
 #define PROGRESS_BYTES 2048
-#define MAX_POINTS_BYTES ((size_t)1 << 28)
+#define MAX_FILE_BYTES ((size_t)1 << 28)
 #define SHOW_SECONDS 0.2
 
 struct ds_logbook {
     struct ds_logbook_path folder;
     char command[DS_NAME_SIZE];
+    bool rehearsal;
+    char source[DS_TEXT_SIZE];
     struct ds_audience audience;
     int progress_fd, points_fd;
     json_t *points;
@@ -44,7 +46,7 @@ struct ds_logbook_path ds_logbook_path(const struct ds_logbook *book, const char
 static json_t *read_points(const char *folder, size_t *whole, struct ds_error *error)
 {
     struct ds_logbook_path path = path_in(folder, POINTS);
-    char *text = ds_file_read_text(path.text, MAX_POINTS_BYTES, error);
+    char *text = ds_file_read_text(path.text, MAX_FILE_BYTES, error);
     json_t *points = text ? json_array() : NULL;
 
     *whole = 0;
@@ -69,6 +71,11 @@ json_t *ds_logbook_read_points(const char *folder, struct ds_error *error)
     return read_points(folder, &whole, error);
 }
 
+char *ds_logbook_read_test(const char *folder, struct ds_error *error)
+{
+    return ds_file_read_text(path_in(folder, DS_LOGBOOK_TEST).text, MAX_FILE_BYTES, error);
+}
+
 json_t *ds_logbook_read_result(const char *folder)
 {
     return json_load_file(path_in(folder, RESULT).text, 0, NULL);
@@ -77,8 +84,9 @@ json_t *ds_logbook_read_result(const char *folder)
 /* In place and padded, since a new file would not have the lock. */
 static bool write_progress(struct ds_logbook *book, double fraction, const char *text)
 {
-    json_t *progress = json_pack("{ss so so}", "command", book->command, "fraction",
-                                 ds_json_number(fraction), "text", ds_json_text(text));
+    json_t *progress =
+        json_pack("{ss sb so so}", "command", book->command, "rehearsal", book->rehearsal,
+                  "fraction", ds_json_number(fraction), "text", ds_json_text(text));
     char *line = ds_json_dump(progress, 0);
     char padded[PROGRESS_BYTES + 1];
 
@@ -110,7 +118,7 @@ static bool open_files(struct ds_logbook *book, struct ds_error *error)
                             DS_FAIL(error, "cannot write in %s: %s", folder, strerror(errno)));
 }
 
-struct ds_logbook *ds_logbook_open(const char *folder, const char *command,
+struct ds_logbook *ds_logbook_open(const char *folder, const char *command, bool rehearsal,
                                    struct ds_audience audience, struct ds_error *error)
 {
     struct ds_logbook *book = malloc(sizeof *book);
@@ -119,9 +127,12 @@ struct ds_logbook *ds_logbook_open(const char *folder, const char *command,
         ds_error_set(error, "out of memory");
         return NULL;
     }
-    *book = (struct ds_logbook){.audience = audience, .progress_fd = -1, .points_fd = -1};
+    *book = (struct ds_logbook){
+        .rehearsal = rehearsal, .audience = audience, .progress_fd = -1, .points_fd = -1};
     ds_text_copy(book->folder.text, sizeof book->folder.text, folder);
     ds_text_copy(book->command, sizeof book->command, command);
+    ds_text_format(book->source, sizeof book->source, "%s %s",
+                   rehearsal ? "rehearsal" : "measurement", basename(folder));
     if (open_files(book, error))
         return book;
 
@@ -160,6 +171,11 @@ bool ds_logbook_add(struct ds_logbook *book, json_t *point, struct ds_error *err
     json_array_append_new(book->points, point);
     free(line);
     return written;
+}
+
+const char *ds_logbook_source(const struct ds_logbook *book)
+{
+    return book->source;
 }
 
 const json_t *ds_logbook_points(const struct ds_logbook *book)
@@ -206,6 +222,7 @@ bool ds_logbook_view(const char *folder, struct ds_logbook_view *view, struct ds
     const json_t *fraction = json_object_get(progress, "fraction");
 
     view->pid = fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK ? lock.l_pid : 0;
+    view->rehearsal = json_is_true(json_object_get(progress, "rehearsal"));
     view->fraction = json_is_number(fraction) ? json_number_value(fraction) : NAN;
     ds_text_copy(view->command, sizeof view->command, command ? command : "");
     ds_text_copy(view->text, sizeof view->text, text ? text : "");

@@ -21,7 +21,7 @@ struct ds_audience {
 };
 
 /* Takes a folder that exists, with the points that it holds. Only one process can at a time. */
-struct ds_logbook *ds_logbook_open(const char *folder, const char *command,
+struct ds_logbook *ds_logbook_open(const char *folder, const char *command, bool rehearsal,
                                    struct ds_audience audience, struct ds_error *error);
 
 /* Writes result.json, unless `result` is NULL, and frees the logbook in any case. */
@@ -31,6 +31,7 @@ bool ds_logbook_close(struct ds_logbook *book, const json_t *result, struct ds_e
 struct ds_logbook_view {
     int pid; /* of the procedure; 0 if it has ended */
     char command[DS_NAME_SIZE];
+    bool rehearsal;
     double fraction;
     char text[DS_TEXT_SIZE];
 };
@@ -41,12 +42,18 @@ bool ds_logbook_view(const char *folder, struct ds_logbook_view *view, struct ds
 json_t *ds_logbook_read_result(const char *folder);
 json_t *ds_logbook_read_points(const char *folder, struct ds_error *error);
 
+/* The text of the test as the procedure found it. The caller frees it. */
+char *ds_logbook_read_test(const char *folder, struct ds_error *error);
+
 struct ds_logbook_path {
     char text[4096];
 };
 
 /* Of a file in the folder. */
 struct ds_logbook_path ds_logbook_path(const struct ds_logbook *book, const char *name);
+
+/* For a figure's footer: "rehearsal" or "measurement", and the folder's name. */
+const char *ds_logbook_source(const struct ds_logbook *book);
 
 /* Appends an object to points.jsonl. Takes it over. */
 bool ds_logbook_add(struct ds_logbook *book, json_t *point, struct ds_error *error);

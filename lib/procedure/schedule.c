@@ -8,91 +8,33 @@
 #include "config/yaml.h"
 #include "procedure/change.h"
 #include "procedure/gauge.h"
+#include "procedure/schedule_keys.h"
 #include "record/folder.h"
 #include "setup/changes.h"
 #include "setup/orders.h"
 #include "stability/subject.h"
 
-#define FIELD(name) offsetof(struct ds_step, name)
-#define MAX_SECONDS 1e7
 #define MIN_WINDOW_TICKS 8
 #define STEADY_WINDOWS 3
 #define USUAL_WINDOWS 100 /* before it gives up */
+#define WARNED_POINTS 16  /* of a sweep, for a guard that only warns */
 #define MAX_MARK_BYTES 1000
 #define MAX_RUN_NAME_BYTES 100
-
-const char *const ds_step_names[] = {"set",  "ramp",   "wait", "steady", "kick",
-                                     "mark", "record", "stop", "sweep",  NULL};
-
-static const char *const spacings[] = {"linear", "log", NULL};
-
-static const struct ds_param format_params[] = {
-    {"format", "The version of the plan's format.", 0, DS_PARAM_INTEGER, .fallback = "1", .min = 1,
-     .max = 1},
-    {0},
-};
-
-static const struct ds_param over_params[] = {
-    {"over", "The parameter.", FIELD(over), .kind = DS_PARAM_TEXT},
-    {0},
-};
-
-static const struct ds_param wait_params[] = {
-    {"duration", "How long it takes.", FIELD(duration), .unit = "s", .max = MAX_SECONDS},
-    {0},
-};
-
-static const struct ds_param ramp_params[] = {
-    {"to", "The value at the end.", FIELD(to), .unit = "U"},
-    {"duration", "How long it takes.", FIELD(duration), .unit = "s", .max = 3600},
-    {0},
-};
-
-static const struct ds_param signal_params[] = {
-    {"signal", "What is measured.", FIELD(signal), DS_PARAM_TEXT, .flags = DS_PARAM_OPTIONAL},
-    {0},
-};
-
-static const struct ds_param steady_params[] = {
-    {"window", "The time over which it is measured.", FIELD(window), .unit = "s", .fallback = "2 s",
-     .max = MAX_SECONDS},
-    {"tolerance", "The change from window to window that counts as none.", FIELD(tolerance),
-     .fallback = "0.01", .max = 1},
-    {"floor", "An amplitude that counts as rest.", FIELD(floor), .unit = "X", .fallback = "0",
-     .flags = DS_PARAM_NOT_NEGATIVE},
-    {"timeout", "The longest that it waits.", FIELD(timeout), .unit = "s", .max = MAX_SECONDS,
-     .flags = DS_PARAM_OPTIONAL},
-    {0},
-};
-
-static const struct ds_param sweep_params[] = {
-    {"from", "The first value.", FIELD(from), .unit = "U"},
-    {"to", "The last value.", FIELD(to), .unit = "U"},
-    {"points", "How many values, both ends included.", FIELD(points), DS_PARAM_INTEGER,
-     .fallback = "11", .min = 2, .max = 1000},
-    {"spacing", "Equal differences or equal ratios.", FIELD(spacing), DS_PARAM_CHOICE,
-     .fallback = "linear", .choices = spacings},
-    {"back", "Whether it then comes back.", FIELD(back), DS_PARAM_BOOLEAN, .fallback = "true"},
-    {0},
-};
-
-static const struct ds_param text_params[] = {
-    {"text", "The mark.", FIELD(text), .kind = DS_PARAM_TEXT},
-    {0},
-};
-
-static const struct ds_param name_params[] = {
-    {"name", "The run's name, or off.", FIELD(text), .kind = DS_PARAM_TEXT},
-    {0},
-};
 
 /* The schedule so far, and the test as it leaves it. */
 struct reading {
     struct ds_schedule *schedule;
     struct ds_test *test;
     bool force;
+    bool testing;
+    bool cautioned;   /* of an instability, in this step */
     double kick_ends; /* s, in the schedule's `shortest` */
 };
+
+bool ds_step_needs_test(const struct ds_step *step)
+{
+    return step->kind >= DS_STEP_RAMP && step->kind <= DS_STEP_KICK;
+}
 
 size_t ds_sweep_length(const struct ds_step *step)
 {
@@ -109,28 +51,46 @@ double ds_sweep_value(const struct ds_step *step, size_t point)
     return ds_number_tidy(step->from * (1 - part) + step->to * part, step->to - step->from);
 }
 
+/* `test` is the one after a change of the last step. */
+static void take_caution(struct reading *reading, const struct ds_test *test)
+{
+    struct ds_step *step = &reading->schedule->steps[reading->schedule->count - 1];
+
+    if (reading->force || reading->cautioned || test->guard != DS_GUARD_WARN)
+        return;
+
+    struct ds_guard_report report = ds_change_ask_guard(reading->test, test, reading->testing);
+
+    reading->cautioned = report.verdict > DS_GUARD_STABLE;
+    if (*report.warning)
+        ds_text_copy(step->caution, sizeof step->caution, report.warning);
+}
+
 static bool try_changes(struct reading *reading, const struct ds_section *section,
-                        const struct ds_change *changes, size_t count)
+                        const struct ds_change *changes, size_t count, bool warns)
 {
     struct ds_error error;
     struct ds_test *test = ds_change_live(reading->test, changes, count, &error);
 
-    if (!test || !(reading->force || ds_change_passes_guard(reading->test, test, &error))) {
+    if (!test || !(reading->force ||
+                   ds_change_passes_guard(reading->test, test, reading->testing, &error))) {
         ds_section_problem(section, NULL, "%s", error.message);
         ds_test_destroy(test);
         return false;
     }
+    if (warns)
+        take_caution(reading, test);
     ds_test_destroy(reading->test);
     reading->test = test;
     return true;
 }
 
 static bool try_value(struct reading *reading, const struct ds_section *section, const char *name,
-                      double value)
+                      double value, bool warns)
 {
     struct ds_number number = ds_number(value);
 
-    return try_changes(reading, section, &(struct ds_change){name, number.text}, 1);
+    return try_changes(reading, section, &(struct ds_change){name, number.text}, 1, warns);
 }
 
 static void spend(struct reading *reading, double shortest, double longest)
@@ -157,7 +117,7 @@ static void read_set(struct reading *reading, struct ds_section *section, struct
             step->changes[step->change_count++] = (struct ds_change){node->key, node->text};
     }
     if (step->change_count)
-        try_changes(reading, section, step->changes, step->change_count);
+        try_changes(reading, section, step->changes, step->change_count, true);
 }
 
 /* Makes U the parameter's unit. */
@@ -167,7 +127,7 @@ static bool read_over(struct reading *reading, struct ds_section *section, struc
     const struct ds_setting *setting = NULL;
     struct ds_error error;
 
-    if (ds_section_read(section, over_params, step) &&
+    if (ds_section_read(section, ds_step_over_keys, step) &&
         !(setting = ds_subject_parameter(&subject, step->over, &error)))
         ds_section_problem(section, "over", "%s", error.message);
     if (setting)
@@ -180,8 +140,8 @@ static void read_ramp(struct reading *reading, struct ds_section *section, struc
 {
     bool known = read_over(reading, section, step);
 
-    if (ds_section_read(section, ramp_params, step) && known)
-        try_value(reading, section, step->over, step->to);
+    if (ds_section_read(section, ds_step_ramp_keys, step) && known)
+        try_value(reading, section, step->over, step->to, true);
     spend(reading, step->duration, step->duration);
 }
 
@@ -190,7 +150,7 @@ static void read_steady(struct reading *reading, struct ds_section *section, str
     struct ds_error error;
     double scale = 1;
 
-    ds_section_read(section, signal_params, step);
+    ds_section_read(section, ds_step_signal_keys, step);
 
     const struct ds_signal *signal = ds_gauge_signal(reading->test, step->signal, &error);
 
@@ -202,7 +162,7 @@ static void read_steady(struct reading *reading, struct ds_section *section, str
         !signal || !ds_unit_parse(signal->unit.text, &section->units.X, &scale, &error);
 
     step->timeout = NAN;
-    if (!ds_section_read(section, steady_params, step))
+    if (!ds_section_read(section, ds_step_steady_keys, step))
         return;
     if (isnan(step->timeout))
         step->timeout = USUAL_WINDOWS * step->window;
@@ -243,11 +203,25 @@ static void read_kick(struct reading *reading, struct ds_section *section, struc
     reading->kick_ends = reading->schedule->shortest + kick.width + reading->test->plan.period;
 }
 
+static void try_points(struct reading *reading, const struct ds_section *section,
+                       const struct ds_step *step)
+{
+    size_t turn = (size_t)step->points - 1;
+    size_t stride = (turn + WARNED_POINTS - 1) / WARNED_POINTS;
+    bool sound = true;
+
+    for (size_t i = 0; sound && i < ds_sweep_length(step); i++) {
+        sound = try_value(reading, section, step->over, ds_sweep_value(step, i),
+                          i == turn || (i < turn && i % stride == 0));
+        reading->testing = true;
+    }
+}
+
 static void read_sweep(struct reading *reading, struct ds_section *section, struct ds_step *step)
 {
     bool sound = read_over(reading, section, step);
 
-    sound = ds_section_read(section, sweep_params, step) && sound;
+    sound = ds_section_read(section, ds_step_sweep_keys, step) && sound;
     read_steady(reading, section, step);
     if (ds_node_child(section->node, "kick")) {
         struct ds_section kick = ds_section_open_short(section, "kick", "amplitude");
@@ -265,8 +239,7 @@ static void read_sweep(struct reading *reading, struct ds_section *section, stru
     else if (step->spacing == DS_SPACING_LOG && !(step->from * step->to > 0))
         ds_section_problem(section, "spacing", "needs both ends on one side of zero");
     else
-        for (size_t i = 0; sound && i < ds_sweep_length(step); i++)
-            sound = try_value(reading, section, step->over, ds_sweep_value(step, i));
+        try_points(reading, section, step);
 
     double length = (double)ds_sweep_length(step);
 
@@ -277,7 +250,7 @@ static void read_record(struct reading *reading, struct ds_section *section, str
 {
     struct ds_error error;
 
-    if (!ds_section_read(section, name_params, step))
+    if (!ds_section_read(section, ds_step_name_keys, step))
         return;
     if (ds_text_equal(step->text, "off"))
         step->text = NULL;
@@ -304,7 +277,7 @@ static void read_body(struct reading *reading, struct ds_section *section, struc
         read_ramp(reading, section, step);
         break;
     case DS_STEP_WAIT:
-        ds_section_read(section, wait_params, step);
+        ds_section_read(section, ds_step_wait_keys, step);
         spend(reading, step->duration, step->duration);
         break;
     case DS_STEP_STEADY:
@@ -315,7 +288,8 @@ static void read_body(struct reading *reading, struct ds_section *section, struc
         read_kick(reading, section, step);
         break;
     case DS_STEP_MARK:
-        if (ds_section_read(section, text_params, step) && strlen(step->text) > MAX_MARK_BYTES)
+        if (ds_section_read(section, ds_step_text_keys, step) &&
+            strlen(step->text) > MAX_MARK_BYTES)
             ds_section_problem(section, NULL, "a mark has at most %d bytes", MAX_MARK_BYTES);
         break;
     case DS_STEP_RECORD:
@@ -326,6 +300,7 @@ static void read_body(struct reading *reading, struct ds_section *section, struc
         break;
     default:
         reading->kick_ends = 0;
+        reading->testing = false;
     }
     ds_section_close(section);
 }
@@ -382,6 +357,8 @@ static void read_step(struct reading *reading, const struct ds_reader *reader, s
     struct ds_section section =
         ds_section_open_short(&outer, ds_step_names[step->kind], shorthands[step->kind]);
 
+    reading->testing |= ds_step_needs_test(step);
+    reading->cautioned = false;
     read_body(reading, &section, step);
 }
 
@@ -397,7 +374,7 @@ static void read_steps(struct reading *reading, const struct ds_reader *reader)
         ds_section_problem(&root, "steps", "a plan has a list of steps, each after a dash");
         return;
     }
-    ds_section_read(&root, format_params, &format);
+    ds_section_read(&root, ds_step_format_keys, &format);
     ds_section_accept(&root, "steps");
     ds_section_close(&root);
 

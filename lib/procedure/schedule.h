@@ -49,7 +49,12 @@ struct ds_step {
     const char *signal;
     double window, tolerance, floor, timeout;
     char measured[DS_PATH_SIZE]; /* the signal, or the default */
+
+    char caution[DS_TEXT_SIZE]; /* the guard's first word of an instability, or else its last */
 };
+
+/* Whether the test must be running as it begins. A sweep starts it once its first value is set. */
+bool ds_step_needs_test(const struct ds_step *step);
 
 struct ds_schedule {
     struct ds_node *tree;
@@ -60,7 +65,8 @@ struct ds_schedule {
 
 /*
  * Every change is tried on the test, as the steps before it leave that, and unless `force` is set
- * on the guard too. NULL if there was any problem.
+ * on the guard too. A guard that only warns sees a long sweep at some of its points. NULL if there
+ * was any problem.
  */
 struct ds_schedule *ds_schedule_parse(const char *text, const char *file,
                                       const struct ds_test *test, bool force,

@@ -149,7 +149,7 @@ static bool prepare(struct site *site, const struct ds_site_order *order, struct
 
     switch (order->kind) {
     case DS_SITE_START:
-        return site->options.force || ds_change_passes_guard(NULL, old, error);
+        return site->options.force || ds_change_passes_guard(NULL, old, false, error);
     case DS_SITE_STOP:
         pending->details = json_pack("{sb}", "release", false);
         return obey_until(site, UINT64_MAX, error);
@@ -168,7 +168,8 @@ static bool prepare(struct site *site, const struct ds_site_order *order, struct
             json_pack("{so s[]}", "changes",
                       ds_describe_changes(order->changes, order->change_count, old, pending->test),
                       "warnings");
-        return site->options.force || ds_change_passes_guard(old, pending->test, error);
+        return site->options.force ||
+               ds_change_passes_guard(old, pending->test, site->state != DS_IDLE, error);
     }
 }
 

@@ -101,6 +101,7 @@ def test_a_sweep_of_frequency_gives_the_resonance_curve():
         near(point["rms"], response(point["value"]) / np.sqrt(2), relative=1e-3)
         near(float(row["amplitude"]), point["amplitude"], relative=1e-11)
     assert pathlib.Path(sweep["plot"]).read_bytes().startswith(b"\x89PNG")
+    assert b"rehearsal out" in pathlib.Path(sweep["plot"]).read_bytes()
 
 
 def test_a_plan_is_checked_whole_before_anything_happens():
@@ -138,8 +139,11 @@ def test_a_tripped_plan_resumes_with_the_points_that_it_has():
     assert "step 1 is not" in folder.run(plan.replace("5 N", "1 N") % "1 s", "--resume", "out",
                                          status=1)["error"]
 
-    points = folder.run(plan % "2 s", "--resume", "out", "--skip")["sweeps"][0]["points"]
+    resumed = folder.run(plan % "2 s", "--resume", "out", "--skip", "--set", "trips.swing.max_abs=1")
+    points = resumed["sweeps"][0]["points"]
 
+    assert resumed["cautions"] == [
+        "the plan began with another trips.swing.max_abs, so its points mix two tests"]
     assert [point["value"] for point in points] == [1.2, 2.2, 4.2, 5.2]
     near(points[-1]["amplitude"], 5 * response(5.2), relative=1e-3)
     assert folder.events("r", "fault") and not folder.events("r.2", "fault")
@@ -152,6 +156,23 @@ def test_a_plan_that_the_guard_would_refuse_is_refused_at_once():
 
     assert "guard refuses" in folder.run(plan, status=1)["errors"][0]["text"]
     assert folder.run(plan, "--force")["finished"] == 2
+
+
+def test_a_change_at_rest_jumps_over_what_a_ramp_must_not_pass():
+    folder = Folder((CONF / "pendulum.yaml").read_text() + "guard: refuse\n")
+    jump = "set: {total_delay: 200 ms}"  # stable, beyond the unstable 95 to 165 ms
+
+    assert "ramp is unstable" in folder.run(f"steps: [wait: 0.1, {jump}]", status=1)["error"]
+    assert folder.run(f"steps: [wait: 0.1, stop, {jump}, wait: 0.1]")["finished"] == 4
+
+
+def test_a_guard_that_only_warns_does_so_before_the_plan_begins():
+    folder = Folder((CONF / "pendulum.yaml").read_text())
+    (caution,) = folder.run("""steps:
+      - set: {total_delay: 50 ms}
+      - sweep: {over: total_delay, from: 20 ms, to: 100 ms, points: 40}""", "--dry-run")["cautions"]
+
+    assert caution.startswith("step 2, line 3: unstable above total_delay = 0.0949 s")
 
 
 def test_the_shipped_plan_jumps_at_the_crossing_and_the_fold():

@@ -89,13 +89,15 @@ CODE
     begin_long_plan
     dsctl estop
     run -1 dsctl attach out
-    [[ $output == *"fault: estop"*"--resume"* ]]
+    [[ $output == *"fault: estop"*"--resume"*"is in $PWD/out" ]]
+    run -1 dsctl run long.yaml out/test.yaml --resume out
+    [[ $output == *"a rehearsal must not go on"* ]]
     sed -i 's/90 s/50 ms/' long.yaml
     run -1 dsctl run long.yaml --resume out
     [[ $output == *"reset first"* ]]
 
     dsctl reset
-    dsctl run long.yaml --resume out --json | holds '.finished == 4'
+    dsctl run long.yaml --resume out --json | holds '.finished == 4 and (.cautions | map(select(test("began"))) == [])'
     holds '.parameters["feedback.kappa1"] == 0.3' <runs/out-long.2/run.json
     is_as_found
 }
