@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "config/yaml.h"
+#include "setup/copies.h"
 
 struct page {
     char *text;
@@ -91,7 +92,8 @@ bool ds_identified_test(const struct ds_identified *identified, const char *path
     }
 
     char *text = ds_allocated(ds_yaml_format(test->tree));
-    bool saved = ds_file_replace(path, text, error);
+    bool saved =
+        ds_copies_save_beside(test->store, path, error) && ds_file_replace(path, text, error);
 
     free(text);
     ds_test_destroy(test);

@@ -125,7 +125,8 @@ bool ds_change_pace(const struct ds_test *test, const char *name, double to, cha
     ds_test_destroy(after);
 
     ds_text_copy(pace, DS_PATH_SIZE, ds_full_name(name));
-    if (!course.count && !ds_text_equal(strrchr(pace, '.'), ".amplitude"))
+    if (!course.count && !ds_text_equal(strrchr(pace, '.'), ".amplitude") &&
+        !ds_text_equal(strrchr(pace, '.'), ".scale"))
         return false;
 
     for (char *dot; (dot = strrchr(pace, '.')); *dot = '\0') {
