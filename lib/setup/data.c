@@ -120,12 +120,14 @@ static bool read_header(const struct ds_data *data, size_t *rows, size_t *column
 
 static bool read_labels(struct ds_matrix *matrix, const json_t *labels)
 {
-    if (json_array_size(labels) != matrix->size)
-        return json_array_size(labels) == 0;
+    size_t count = json_array_size(labels);
 
-    struct ds_dof *dof = matrix->labels = calloc(matrix->size, sizeof *matrix->labels);
+    if (count == 0 || count != matrix->size)
+        return count == 0;
 
-    for (size_t i = 0; dof && i < matrix->size; i++, dof++) {
+    struct ds_dof *dof = matrix->labels = calloc(count, sizeof *matrix->labels);
+
+    for (size_t i = 0; dof && i < count; i++, dof++) {
         if (json_unpack(json_array_get(labels, i), "[ii]", &dof->node, &dof->direction) != 0 ||
             (i && (dof[-1].node == dof->node ? dof[-1].direction >= dof->direction
                                              : dof[-1].node > dof->node)))
