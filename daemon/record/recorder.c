@@ -241,7 +241,7 @@ static bool catch_up(struct ds_recorder *recorder)
 
     uint64_t published = ds_rows_end(run->task.rows);
 
-    if (take_stride(recorder, run, published))
+    if (take_stride(recorder, run, UINT64_MAX))
         return !is_behind(run, published);
 
     close_at_newest_row(recorder);

@@ -35,8 +35,16 @@ static bool follow(struct ds_follower *follower, uint64_t end, uint64_t most,
 
         if (!ds_rows_next(follower->ring, &follower->place, &row, &lost))
             break;
-        if (row.tick >= end)
+
+        /* The disk held this call up. The next one knows whether the run has ended meanwhile. */
+        if (row.tick >= published && published < end) {
+            follower->place = expected;
+            break;
+        }
+        if (row.tick >= end) {
+            follower->place = end;
             return note_gap(follower, expected, end, error);
+        }
         if (lost && !note_gap(follower, expected, row.tick, error))
             return false;
 

@@ -17,8 +17,8 @@ struct ds_follower {
 };
 
 /*
- * Records a stride at most of the rows that have been published before that tick. A loss is
- * counted, and noted as a `gap` event.
+ * Records a stride at most of the rows that have been published before the run's end, which is
+ * UINT64_MAX while it is unknown. A loss is counted, and noted as a `gap` event.
  */
 bool ds_follower_catch_up(struct ds_follower *follower, uint64_t end_tick, struct ds_error *error);
 

@@ -158,6 +158,38 @@ SCENARIO(lost_rows_are_counted_flagged_and_noted)
     tear_down(bench);
 }
 
+/* The linker puts this before every append. The first one takes as long as 950 ticks. */
+static struct ds_rows *overtaking;
+bool append(struct ds_run_writer *writer, const struct ds_row *row,
+            struct ds_error *error) __asm__("__real_ds_run_writer_append");
+bool append_slowly(struct ds_run_writer *writer, const struct ds_row *row,
+                   struct ds_error *error) __asm__("__wrap_ds_run_writer_append");
+
+bool append_slowly(struct ds_run_writer *writer, const struct ds_row *row, struct ds_error *error)
+{
+    if (overtaking)
+        publish_to((struct bench){.ring = overtaking}, 1000);
+    return append(writer, row, error);
+}
+
+SCENARIO(a_disk_that_hangs_between_two_rows_leaves_no_lost_row_uncounted)
+{
+    struct bench bench = set_up(100);
+
+    publish_to(bench, 50);
+    overtaking = bench.ring;
+    begin(bench, "one", 0, 1);
+    expect(bench, DS_RECORDER_OPENED, 1);
+    await_rows(bench, 2);
+    ds_recorder_end(bench.recorder, 1000);
+    expect(bench, DS_RECORDER_CLOSED, 1);
+    tear_down(bench);
+    overtaking = NULL;
+
+    assert_numpy("runs/one", VALUES_ARE_RIGHT, "len(s) + run['dropped'] == 1000",
+                 "[(e['tick'], e['dropped']) for e in events] == [(1, s['tick'][1] - 1)]");
+}
+
 SCENARIO(a_failing_disk_closes_the_run_and_the_next_one_works)
 {
     struct bench bench = set_up(100000);
@@ -191,6 +223,7 @@ int main(void)
         IN_SCRATCH(a_run_holds_exactly_its_ticks_and_events),
         IN_SCRATCH(the_next_run_begins_where_the_last_ends),
         IN_SCRATCH(lost_rows_are_counted_flagged_and_noted),
+        IN_SCRATCH(a_disk_that_hangs_between_two_rows_leaves_no_lost_row_uncounted),
         IN_SCRATCH(a_failing_disk_closes_the_run_and_the_next_one_works),
     };
 
