@@ -11,9 +11,24 @@
 #define MAX_OPEN_CALLS 16
 #define MAX_URGENT_BYTES 512
 
+static bool holds_word(const struct ds_client *client, const char *word)
+{
+    const struct ds_line_buffer *in = &client->lines.in;
+    size_t length = in->end - in->start;
+
+    return length > 0 && length <= MAX_URGENT_BYTES &&
+           memmem(in->bytes + in->start, length, word, strlen(word));
+}
+
+static bool holds_estop(const struct ds_client *client)
+{
+    return holds_word(client, "\"estop\"");
+}
+
 static bool can_take_call(const struct ds_client *client)
 {
-    return (client->open_calls < MAX_OPEN_CALLS || client->peer.eager) &&
+    return (client->named || holds_estop(client) || holds_word(client, "\"stop\"")) &&
+           (client->open_calls < MAX_OPEN_CALLS || client->peer.eager) &&
            (client->gone || ds_lines_unsent(&client->lines) < DS_MAX_UNSENT);
 }
 
@@ -114,16 +129,6 @@ void ds_client_take_turn(struct ds_client *client)
     watch(client);
 }
 
-static bool holds_estop(const struct ds_client *client)
-{
-    static const char word[] = "\"estop\"";
-    const struct ds_line_buffer *in = &client->lines.in;
-    size_t length = in->end - in->start;
-
-    return length > 0 && length <= MAX_URGENT_BYTES &&
-           memmem(in->bytes + in->start, length, word, strlen(word));
-}
-
 void ds_client_cut_off(struct ds_client *client, const char *reason)
 {
     client->finished = true;
@@ -163,6 +168,14 @@ static int on_io(sd_event_source *source, int fd, uint32_t events, void *context
     return 0;
 }
 
+void ds_client_name(struct ds_client *client, const struct ds_user *user)
+{
+    ds_text_copy(client->peer.user, sizeof client->peer.user, user->name);
+    ds_text_format(client->name, sizeof client->name, "%s (pid %d)", user->name, client->pid);
+    client->named = user->known;
+    watch(client);
+}
+
 static void identify(struct ds_client *client)
 {
     struct ucred peer = {.uid = (uid_t)-1};
@@ -170,9 +183,13 @@ static void identify(struct ds_client *client)
 
     getsockopt(client->lines.fd, SOL_SOCKET, SO_PEERCRED, &peer, &size);
     client->peer = (struct ds_peer){++client->server->connections, .uid = peer.uid};
-    ds_text_copy(client->peer.user, sizeof client->peer.user,
-                 ds_users_name(&client->server->users, peer.uid));
-    ds_text_format(client->name, sizeof client->name, "%s (pid %d)", client->peer.user, peer.pid);
+    client->pid = peer.pid;
+
+    struct ds_user user = ds_users_recall(&client->server->users, peer.uid);
+
+    ds_client_name(client, &user);
+    if (!user.known)
+        ds_users_ask(&client->server->users, peer.uid);
 }
 
 /* Reading comes before every turn. It cannot starve them, since each read then needs a turn. */
@@ -189,12 +206,11 @@ void ds_client_create(struct ds_server *server, int fd, bool seated)
     *client =
         (struct ds_client){server, server->clients, {.fd = fd}, .seated = seated, .drained = true};
     server->clients = client;
-    identify(client);
     if (sd_event_add_io(event, &client->io, fd, EPOLLIN, on_io, client) < 0 ||
         sd_event_source_set_priority(client->io, SD_EVENT_PRIORITY_IMPORTANT) < 0)
         ds_client_destroy(client);
     else
-        watch(client);
+        identify(client);
 }
 
 bool ds_client_is_idle(const struct ds_client *client)

@@ -48,13 +48,14 @@ struct ds_server {
     struct ds_client *clients;
     size_t call_bytes;    /* of all open calls */
     uint64_t connections; /* so far */
+    struct ds_chores chores;
     struct ds_users users;
 };
 
 /* Accepts clients on a listening socket. Set `dispatch` and `context` first. */
 bool ds_server_start(struct ds_server *server, sd_event *event, int fd);
 
-/* Every call must have ended. */
+/* Every call must have ended, but for those that wait for a chore. */
 void ds_server_stop(struct ds_server *server);
 
 /* Notifies every client that listens, unless it is congested. Takes `params` over. */

@@ -16,6 +16,8 @@ struct ds_client {
     uint64_t last_turn; /* by the server's count */
     char name[DS_PATH_SIZE];
     struct ds_peer peer;
+    pid_t pid;
+    bool named; /* until its user has been looked up, it may only stop the rig */
     size_t open_calls;
     bool seated; /* one that found no seat may only stop the rig */
     bool kept;
@@ -27,6 +29,8 @@ struct ds_client {
 /* Takes the socket over. */
 void ds_client_create(struct ds_server *server, int fd, bool seated);
 void ds_client_destroy(struct ds_client *client);
+
+void ds_client_name(struct ds_client *client, const struct ds_user *user);
 
 /* Serves one line, or destroys a client that is done with. */
 void ds_client_take_turn(struct ds_client *client);

@@ -52,7 +52,8 @@ static int on_signal(sd_event_source *source, const struct signalfd_siginfo *sig
     sd_notify(0, "STOPPING=1");
     if (signal->ssi_code == SI_USER)
         ds_text_format(errand.by, sizeof errand.by, "%s (pid %u)",
-                       ds_users_name(&daemon->server.users, signal->ssi_uid), signal->ssi_pid);
+                       ds_users_recall(&daemon->server.users, signal->ssi_uid).name,
+                       signal->ssi_pid);
     ds_error_set(&daemon->end, "SIG%s%s%s", sigabbrev_np((int)signal->ssi_signo),
                  *errand.by ? " from " : "", errand.by);
     daemon->ending = true;

@@ -60,6 +60,7 @@ struct ds_daemon {
     struct ds_station station;
     struct ds_logging logging;
     struct ds_gate gate;
+    struct ds_judge judge;
     struct ds_lease lease;
     struct ds_claim claim;
     struct ds_pulse pulse;

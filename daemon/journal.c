@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <systemd/sd-journal.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -45,10 +44,13 @@ void ds_journal(int priority, const char *format, ...)
     va_end(arguments);
 
     ds_journal_flatten(text);
-    if (stderr_is_journal() && sd_journal_print(priority, "%s", text) >= 0)
+
+    /* A stalled journal, a paused terminal or a full pipe must not hold up an estop. */
+    if (poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, PATIENCE_MS) <= 0)
         return;
 
-    /* A paused terminal or a full pipe must not hold up an estop. */
-    if (poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, PATIENCE_MS) > 0)
+    if (stderr_is_journal())
+        fprintf(stderr, "<%d>%s\n", priority, text);
+    else
         fprintf(stderr, "dynsubd: %s\n", text);
 }

@@ -128,7 +128,8 @@ static void wind_up(struct ds_daemon *daemon)
         return;
 
     ds_logging_end_for(daemon, lease->connection);
-    if (lease->restore && (daemon->status.holding || ds_gate_is_busy(&daemon->gate)))
+    if (lease->restore && (daemon->status.holding || ds_gate_is_busy(&daemon->gate) ||
+                           ds_flight_is_owed(&daemon->logging.flight)))
         return;
     if (lease->restore)
         restore(daemon);

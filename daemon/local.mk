@@ -4,6 +4,7 @@ daemon_dynsubd_SOURCES = \
 	daemon/alerts.c daemon/alerts.h \
 	daemon/arguments.c \
 	daemon/checker.c daemon/checker.h \
+	daemon/chore.c daemon/chore.h \
 	daemon/claim.c daemon/claim.h \
 	daemon/client.c daemon/client.h daemon/client_private.h \
 	daemon/daemon.c daemon/daemon.h daemon/daemon_private.h \
@@ -13,6 +14,7 @@ daemon_dynsubd_SOURCES = \
 	daemon/guardian.c daemon/guardian.h \
 	daemon/job.c daemon/job.h \
 	daemon/journal.c daemon/journal.h \
+	daemon/judge.c daemon/judge.h \
 	daemon/lease.c daemon/lease.h \
 	daemon/listener.c daemon/listener.h \
 	daemon/loop.c daemon/loop.h \

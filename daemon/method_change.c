@@ -164,7 +164,7 @@ static void apply_set(struct ds_daemon *daemon, struct ds_proposal proposal)
         return;
     }
     daemon->station.test = proposal.test;
-    ds_gate_retuned(daemon, old);
+    ds_judge_retuned(daemon, old);
 }
 
 /* Takes the test over if it succeeds. No start can come between this and apply_set. */

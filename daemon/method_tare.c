@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define DEFAULT_SECONDS 1.0 /* whole periods of mains hum at both 50 and 60 Hz */
+#define MAX_JUMP 0.01       /* of an output's span */
 
 struct tare {
     struct ds_watcher base;
@@ -46,6 +47,37 @@ static bool take_rows(const struct ds_daemon *daemon, struct tare *tare, struct 
     return true;
 }
 
+/* How far the new zeros would move what that source reads. */
+static double shift_of(const struct tare *tare, const struct ds_source *source)
+{
+    double shift = 0;
+
+    for (const struct ds_term *term = source->terms; term < source->terms + source->count; term++) {
+        if (term->signal < DS_MAX_CHANNELS && tare->chosen[term->signal])
+            shift += term->weight * tare->sums[term->signal] / (double)tare->taken;
+    }
+    return fabs(shift);
+}
+
+/* A start commands an actuator to where its sensor says that it stands. */
+static bool check_sensors(const struct ds_plan *plan, const struct tare *tare,
+                          struct ds_error *error)
+{
+    for (size_t i = 0; i < ds_plan_count(plan, DS_STAGE_OUTPUTS); i++) {
+        const struct ds_output_plan *output = &plan->outputs[i];
+        const struct ds_signal *signal = &plan->signals[plan->first[DS_STAGE_OUTPUTS] + i];
+        double shift = shift_of(tare, &output->sensor);
+
+        if (output->is_position && shift > MAX_JUMP * (output->limits.max - output->limits.min))
+            return DS_FAIL(
+                error,
+                "the next start could make the actuator of %s jump by %.3g %s, since "
+                "this is its sensor; if the sensor is that far off, set its zero by hand",
+                signal->name, shift, signal->unit.text);
+    }
+    return true;
+}
+
 /* From here on it is a set, with its checks, its event and its answer. */
 static void set_zeros(struct ds_daemon *daemon, const struct tare *tare)
 {
@@ -71,7 +103,9 @@ static bool poll_tare(struct ds_daemon *daemon, struct ds_watcher *watcher, cons
 
     if (reason)
         DS_REFUSE(watcher->call, "the tare was ended by a %s", reason);
-    else if (!take_rows(daemon, tare, &error))
+    else if (!take_rows(daemon, tare, &error) ||
+             (tare->taken == tare->ticks &&
+              !check_sensors(&daemon->station.test->plan, tare, &error)))
         DS_REFUSE(watcher->call, "%s; nothing was zeroed", error.message);
     else if (tare->taken == tare->ticks && !ds_gate_is_busy(&daemon->gate))
         set_zeros(daemon, tare);

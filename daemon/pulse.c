@@ -69,9 +69,14 @@ void ds_pulse_take(struct ds_daemon *daemon)
     }
 
     pulse->still_usec += step < MAX_STEP_USEC ? step : MAX_STEP_USEC;
-    if (!was_hung && !ds_pulse_check(pulse, &error))
+
+    bool hardware = daemon->station.test->backend->hardware;
+
+    if (!was_hung && !ds_pulse_check(pulse, &error)) {
         ds_journal(LOG_CRIT, "%s", error.message);
-    if (pulse->still_usec >= FATAL_USEC &&
-        (daemon->station.test->backend->hardware || daemon->ending))
+        if (hardware)
+            ds_flight_take_hang(daemon, "the loop hung");
+    }
+    if (pulse->still_usec >= FATAL_USEC && (hardware || daemon->ending))
         end_process(daemon);
 }

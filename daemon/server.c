@@ -120,8 +120,27 @@ static int on_connection(sd_event_source *source, int listening, uint32_t events
     return 0;
 }
 
+/* Names that user's clients, and goes on to the next who waits. */
+static void on_user(void *context, const struct ds_user *user)
+{
+    struct ds_server *server = context;
+    const struct ds_client *waiting = NULL;
+
+    for (struct ds_client *client = server->clients; client; client = client->next) {
+        if (!client->named && client->peer.uid == user->uid)
+            ds_client_name(client, user);
+        if (!client->named)
+            waiting = client;
+    }
+    if (waiting)
+        ds_users_ask(&server->users, waiting->peer.uid);
+}
+
 bool ds_server_start(struct ds_server *server, sd_event *event, int fd)
 {
+    server->chores = (struct ds_chores){.event = event};
+    server->users = (struct ds_users){&server->chores, on_user, .context = server};
+    ds_users_open(&server->users);
     return sd_event_add_io(event, &server->source, fd, EPOLLIN, on_connection, server) >= 0 &&
            sd_event_add_defer(event, &server->turn, on_turn, server) >= 0 &&
            sd_event_source_set_priority(server->turn, TURN_PRIORITY) >= 0;
@@ -129,6 +148,7 @@ bool ds_server_start(struct ds_server *server, sd_event *event, int fd)
 
 void ds_server_stop(struct ds_server *server)
 {
+    ds_chores_end(&server->chores);
     for (struct ds_client *client = server->clients, *next = NULL; client; client = next) {
         next = client->next;
         ds_client_destroy(client);

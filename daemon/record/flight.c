@@ -6,6 +6,7 @@
 #include "daemon/record/health.h"
 
 #define MAX_RING_BYTES 512e6
+#define MAX_OWED 2.0 /* s */
 #define PREFIX "fault-"
 
 static double buffer_rows(const struct ds_test *test)
@@ -33,17 +34,28 @@ size_t ds_flight_ring_rows(const struct ds_test *test)
 
 void ds_flight_tend(struct ds_flight *flight, uint64_t tick, bool early)
 {
+    if (early || tick >= flight->owed_tick)
+        flight->owed_tick = 0;
     if (ds_track_active(&flight->track) && (early || tick >= flight->end_tick))
         ds_track_end(&flight->track, tick < flight->end_tick ? tick : flight->end_tick);
+}
+
+bool ds_flight_is_owed(const struct ds_flight *flight)
+{
+    return flight->owed_tick && ds_track_active(&flight->track);
+}
+
+static bool was_at_rest(const struct ds_daemon *daemon, uint64_t tick)
+{
+    struct ds_row row;
+
+    return ds_rows_read(daemon->station.rows, tick, &row) && !(row.flags & DS_ROW_ENABLED);
 }
 
 /* The last of the disk is kept for tests: an estop at rest must not take it. */
 static bool check_worth(const struct ds_daemon *daemon, uint64_t tick, struct ds_error *error)
 {
-    struct ds_row row;
-    bool at_rest = ds_rows_read(daemon->station.rows, tick, &row) && !(row.flags & DS_ROW_ENABLED);
-
-    if (!at_rest ||
+    if (!was_at_rest(daemon, tick) ||
         ds_health_check_room(daemon, ds_archive_room(daemon->logging.archive), 0, error))
         return true;
 
@@ -51,7 +63,7 @@ static bool check_worth(const struct ds_daemon *daemon, uint64_t tick, struct ds
     return false;
 }
 
-static bool begin(struct ds_daemon *daemon, uint64_t tick, const json_t *fault,
+static bool begin(struct ds_daemon *daemon, uint64_t tick, const char *reason,
                   struct ds_error *error)
 {
     const struct ds_test *test = daemon->station.test;
@@ -70,8 +82,7 @@ static bool begin(struct ds_daemon *daemon, uint64_t tick, const json_t *fault,
     };
 
     json_object_set_new(task.about, "flight",
-                        json_pack("{sI ss?}", "tick", (json_int_t)tick, "reason",
-                                  json_string_value(json_object_get(fault, "reason"))));
+                        json_pack("{sI ss?}", "tick", (json_int_t)tick, "reason", reason));
     if (!ds_track_begin(track, task, daemon->logging.user, error))
         return false;
 
@@ -80,7 +91,7 @@ static bool begin(struct ds_daemon *daemon, uint64_t tick, const json_t *fault,
     return true;
 }
 
-static void take_fault(struct ds_daemon *daemon, uint64_t tick, const json_t *fault)
+static void take_fault(struct ds_daemon *daemon, uint64_t tick, const char *reason)
 {
     const struct ds_test *test = daemon->station.test;
     struct ds_flight *flight = &daemon->logging.flight;
@@ -90,11 +101,25 @@ static void take_fault(struct ds_daemon *daemon, uint64_t tick, const json_t *fa
         return;
 
     flight->fault_tick = tick;
-    if (check_worth(daemon, tick, &error) &&
-        (ds_track_active(&flight->track) || begin(daemon, tick, fault, &error)))
-        flight->end_tick = tick + 1 + (uint64_t)round(test->log.after_fault * test->loop.rate);
-    else
+    if (!check_worth(daemon, tick, &error) ||
+        !(ds_track_active(&flight->track) || begin(daemon, tick, reason, &error))) {
         ds_track_refuse(&flight->track, &error);
+        return;
+    }
+
+    double after = test->log.after_fault;
+
+    flight->end_tick = tick + 1 + (uint64_t)round(after * test->loop.rate);
+    if (!was_at_rest(daemon, tick))
+        flight->owed_tick = tick + 1 + (uint64_t)round(fmin(after, MAX_OWED) * test->loop.rate);
+}
+
+void ds_flight_take_hang(struct ds_daemon *daemon, const char *reason)
+{
+    uint64_t end = ds_daemon_next_tick(daemon);
+
+    take_fault(daemon, end - 1, reason);
+    ds_flight_tend(&daemon->logging.flight, end, true);
 }
 
 void ds_flight_note(struct ds_daemon *daemon, uint64_t tick, const json_t *event)
@@ -103,7 +128,7 @@ void ds_flight_note(struct ds_daemon *daemon, uint64_t tick, const json_t *event
 
     ds_flight_tend(flight, tick, false);
     if (ds_text_equal(json_string_value(json_object_get(event, "event")), "fault"))
-        take_fault(daemon, tick, event);
+        take_fault(daemon, tick, json_string_value(json_object_get(event, "reason")));
     if (ds_track_active(&flight->track))
         ds_recorder_event(flight->track.recorder, json_deep_copy(event));
 }

@@ -1,7 +1,6 @@
 #include "daemon/record/logging.h"
 
 #include <math.h>
-#include <pwd.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -85,6 +84,7 @@ static int on_timer(sd_event_source *source, uint64_t due, void *context)
     (void)due;
     ds_daemon_catch_up(daemon);
     ds_flight_tend(&daemon->logging.flight, tick, false);
+    ds_gate_give_turn(&daemon->gate);
     ds_history_forget_before(&daemon->logging.history, ds_rows_begin(daemon->station.rows));
     ds_health_watch(daemon);
     return sd_event_source_set_time_relative(source, WATCH_USEC);
@@ -93,9 +93,9 @@ static int on_timer(sd_event_source *source, uint64_t due, void *context)
 bool ds_logging_open(struct ds_daemon *daemon, struct ds_error *error)
 {
     struct ds_logging *logging = &daemon->logging;
-    const struct passwd *user = getpwuid(geteuid());
+    struct ds_user user = ds_users_recall(&daemon->server.users, geteuid());
 
-    ds_text_copy(logging->user, sizeof logging->user, user ? user->pw_name : "dynsub");
+    ds_text_copy(logging->user, sizeof logging->user, user.name);
     logging->patience = LEAST_PATIENCE;
     if (sd_event_add_time_relative(daemon->event, &logging->timer, CLOCK_MONOTONIC, WATCH_USEC, 1,
                                    on_timer, daemon) < 0 ||

@@ -99,10 +99,11 @@ static json_t *text_of(const json_t *object, const char *key)
     return ds_json_text(json_string_value(json_object_get(object, key)));
 }
 
-static json_t *first_fault(struct ds_run_reader *reader)
+/* A flight recording may reach back over earlier faults than its own. */
+static json_t *main_fault(struct ds_run_reader *reader, const json_t *flight)
 {
     struct ds_error ignored;
-    json_t *reason = NULL;
+    json_t *reason = json_is_object(flight) ? text_of(flight, "reason") : NULL;
     json_t *event;
 
     for (int i = 0;
@@ -119,16 +120,17 @@ static json_t *describe(struct ds_run_reader *reader)
 {
     const struct ds_run_info *info = ds_run_reader_info(reader);
     const json_t *about = info->metadata;
+    const json_t *flight = json_object_get(about, "flight");
     json_t *dropped = json_object_get(about, "dropped");
 
-    return json_pack(
-        "{so ss so so so sI sO? sf si si so so so sb}", "user", text_of(about, "user"), "state",
-        ds_run_state_name(info->state), "error", text_of(about, "error"), "start",
-        text_of(about, "start"), "duration", ds_json_number(duration_of(reader)), "rows",
-        (json_int_t)info->rows, "dropped", json_is_integer(dropped) ? dropped : NULL, "rate",
-        info->rate, "decimation", info->decimation, "signals", (int)info->signal_count, "file",
-        text_of(about, "file"), "backend", text_of(about, "backend"), "fault", first_fault(reader),
-        "flight", json_is_object(json_object_get(about, "flight")));
+    return json_pack("{so ss so so so sI sO? sf si si so so so sb}", "user", text_of(about, "user"),
+                     "state", ds_run_state_name(info->state), "error", text_of(about, "error"),
+                     "start", text_of(about, "start"), "duration",
+                     ds_json_number(duration_of(reader)), "rows", (json_int_t)info->rows, "dropped",
+                     json_is_integer(dropped) ? dropped : NULL, "rate", info->rate, "decimation",
+                     info->decimation, "signals", (int)info->signal_count, "file",
+                     text_of(about, "file"), "backend", text_of(about, "backend"), "fault",
+                     main_fault(reader, flight), "flight", json_is_object(flight));
 }
 
 static json_t *describe_damage(const struct ds_error *error)

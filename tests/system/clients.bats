@@ -7,7 +7,7 @@ load ../support/shims
 
 # bats test_tags=races
 @test "64 clients that stream, change, flood, stall and die leave the loop and the rest alone" {
-    converse --set feedback.ramp=20ms <<'PY'
+    converse --set feedback.ramp=20ms --set log.after_fault=50ms <<'PY'
 import threading
 import numpy as np
 import run_folder
@@ -108,13 +108,15 @@ assert len({line.split("flood")[1] for line in served[:64]}) == 64
 PY
 }
 
-@test "a standard error that nobody reads does not hold up an estop" {
+@test "a journal that nobody reads does not hold up an estop" {
     mkfifo stalled
-    DAEMON_PREFIX=(bash -c 'exec "$@" 2<>stalled' -)
+    JOURNAL_STREAM=$(stat -c %d:%i stalled)
+    DAEMON_PREFIX=(env "JOURNAL_STREAM=$JOURNAL_STREAM" bash -c 'exec "$@" 2<>stalled' -)
     converse <<'PY'
 for _ in range(100):
     daemon.call("mark", text="x" * 1000)
 assert daemon.call("estop")["state"] == "fault"
+assert any(line.startswith("<6>tick") for line in open("stalled"))
 PY
 }
 
@@ -170,6 +172,42 @@ as() {
     run -1 as 61001 start
     as 61002 release --json | holds '.released'
     as 61001 start
+}
+
+@test "a card or a directory of users that does not answer holds up no stop, nor the exit" {
+    share_socket
+    preload stall
+    touch stalled
+    DS_STALL=stalled DS_STALL_THREAD=ds-chore converse <<'PY'
+import pwd
+
+nobody = pwd.getpwnam("nobody").pw_uid
+
+
+def stranger():
+    os.setegid(os.stat("socket").st_gid)
+    os.seteuid(nobody)
+    client = Client()
+    os.seteuid(0)
+    return client
+
+
+daemon.send(request(1, "hardware"))
+patient = stranger()
+patient.send(request(1, "claim"))
+assert stranger().call("stop")["state"] == "idle" and stranger().call("estop")["state"] == "fault"
+assert Client().call("status")["claim"] is None
+assert f"estop by uid {nobody} " in open("daemon.log").read()
+
+os.remove("stalled")
+assert patient.receive()["result"]["claim"]["user"] == "nobody"
+assert daemon.receive()["result"]["bench"] is None
+
+open("stalled", "w").close()
+daemon.send(request(2, "hardware"))
+daemon.call("status")
+PY
+    stop_daemon
 }
 
 @test "a takeover ends another user's procedure" {

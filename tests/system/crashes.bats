@@ -180,7 +180,7 @@ END
 }
 
 @test "a hung loop is told of; on a card the daemon then ends itself, and the outputs are safe" {
-    prepare offend
+    prepare offend disk
     DS_OFFENCE=hang start_moving
     talk <<'PY'
 listener = Client()
@@ -196,6 +196,8 @@ PY
     reap
     await_guardian
     card_is_safe
+    "$PYTHON" -m run_folder runs/fault-* 'run["flight"]["reason"] == "the loop hung"' \
+        's["tick"] == np.arange(len(s)) + s["tick"][0]' 's["tick"][-1] == run["flight"]["tick"]'
 
     DAEMON_PREFIX=()
     start_daemon "$CONF/arm.yaml"

@@ -118,8 +118,40 @@ for tick in ticks:
 PY
 }
 
+@test "a fault's run is listed with its own cause, though it reaches back over another" {
+    start_hybrid --set log.before_fault=10s --set log.after_fault=0s
+    dsctl estop
+    dsctl reset
+    dsctl wait --ticks 2
+    dsctl set rig.card_lost true
+    dsctl wait --state fault
+    dsctl wait --settled
+    dsctl runs --json | holds '[.runs[].fault | test("card")] | sort == [false, true]'
+}
+
+@test "after the fault of a test, a load or a lapsed lease waits for the rest of the window" {
+    start_hybrid
+    converse <<'PY'
+text = daemon.call("save")["text"]
+for leased in False, True:
+    user = Client()
+    if leased:
+        user.call("lease", label="hunt", timeout=60, restore=text)
+    user.call("start")
+    user.call("wait", settled=True)
+    tick = user.call("estop")["tick"]
+    user.call("reset")
+    if not leased:
+        user.call("load", text=text)
+    user.close()
+    while daemon.call("status")["lease"]:
+        daemon.call("mark", text="a tick passes")
+    assert saved()[0]["tick"][-1] == tick + 400
+PY
+}
+
 # bats test_tags=races
-@test "a load or a shutdown straight after a fault closes its run whole" {
+@test "a load after a fault at rest, or a shutdown, closes its run at once and whole" {
     start_hybrid --set log.after_fault=60s
     dsctl wait --tick 700
     tick=$(dsctl estop --json | jq .tick)

@@ -22,7 +22,7 @@ WEIGHT=2.20725
         'run["parameters"]["inputs.position.zero"] == 0'
 }
 
-@test "tare is refused while the test runs, for a saturated input, and for an unknown one" {
+@test "tare is refused while the test runs, for a saturated or unknown input, and against a jump" {
     start_daemon "$CONF/pendulum-lab.yaml"
     run -1 dsctl tare forse
     [[ $output == *"no input forse; this test has: force, position, angle"* ]]
@@ -33,7 +33,12 @@ WEIGHT=2.20725
     run -1 dsctl tare inputs.force
     [[ $output == *"end of its range"* ]]
 
-    dsctl set rig.sensors.force.bias "$WEIGHT"
+    dsctl set rig.sensors.force.bias "$WEIGHT" rig.sensors.position.bias 3mm
+    run -1 dsctl tare force position --duration 50ms
+    [[ $output == *"jump by 0.003"*"nothing was zeroed"* ]]
+    dsctl set rig.sensors.position.bias 20um
+    dsctl tare position --duration 50ms
+
     dsctl start
     run -1 dsctl tare force
     [[ $output == *"stop it first"* ]]
