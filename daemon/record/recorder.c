@@ -12,6 +12,7 @@
 #include "daemon/thread.h"
 #include "record/disk.h"
 #include "record/follower.h"
+#include "setup/copies.h"
 
 #define STACK_SIZE                                                                                 \
     ((size_t)256 * 1024) /* the daemon's memory is locked, and the default is 8 MiB */
@@ -71,6 +72,7 @@ void ds_recorder_task_release(const struct ds_recorder_task *task)
     ds_sampler_destroy(task->sampler);
     json_decref(task->about);
     free(task->snapshot);
+    ds_store_destroy(task->copies);
 }
 
 static void destroy_run(struct run *run)
@@ -183,9 +185,10 @@ static bool create_writer(struct run *run)
     if (!run->follower.writer)
         return false;
 
-    /* The rows are worth having without it, and a failing disk will show in them. */
+    /* The rows are worth having without these, and a failing disk will show in them. */
     if (task->snapshot)
         ds_run_writer_snapshot(run->follower.writer, task->snapshot, task->snapshot_size, &ignored);
+    ds_copies_save(task->copies, folder.text, &ignored);
     ds_text_copy(run->status.path, sizeof run->status.path, folder.text);
     run->status.room = ds_store_room(folder.text);
     run->status.active = true;
