@@ -2,6 +2,7 @@ dist_pkgdata_DATA = \
 	conf/arm.yaml \
 	conf/arm-control.yaml \
 	conf/arm-hybrid.yaml \
+	conf/building.yaml \
 	conf/link.yaml \
 	conf/link-control.yaml \
 	conf/pendulum.yaml \

@@ -107,6 +107,17 @@ bool ds_eigen_symmetric(size_t n, double *k, double *m, size_t stride, double *v
                                    (int)stride, values) == 0;
 }
 
+/* Symmetric matrices are the same by columns, which spares LAPACKE's copies. */
+bool ds_eigen_large(size_t n, double *k, double *m, double *values, size_t *indefinite)
+{
+    int info = -1;
+
+    if (is_finite(n * n, k) && is_finite(n * n, m))
+        info = LAPACKE_dsygvd(LAPACK_COL_MAJOR, 1, 'V', 'L', (int)n, k, (int)n, m, (int)n, values);
+    *indefinite = info > (int)n ? (size_t)info - n : 0;
+    return info == 0 && is_finite(n * n, k) && is_finite(n, values);
+}
+
 bool ds_null_vector(size_t n, double *a, double *vector)
 {
     double *work = calloc(2 * n, sizeof *work);

@@ -91,6 +91,12 @@ double ds_spectral_radius(size_t n, double complex *a);
 /* Solves k x = value m x, for symmetric k and definite m. Ascending; k gets the x as columns. */
 bool ds_eigen_symmetric(size_t n, double *k, double *m, size_t stride, double *values);
 
+/*
+ * The same for large packed matrices, by divide and conquer. k gets the x as rows, with x' m x = 1.
+ * `indefinite` gets the size of the first leading block of m that is not definite, or 0.
+ */
+bool ds_eigen_large(size_t n, double *k, double *m, double *values, size_t *indefinite);
+
 /* The unit vector that an n by n matrix shrinks the most. */
 bool ds_null_vector(size_t n, double *a, double *vector);
 

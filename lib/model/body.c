@@ -29,7 +29,24 @@ struct ds_body *ds_body_create(struct ds_structure *structure, struct ds_port_li
 {
     struct ds_body *body = allocate(structure, imposed, period, error);
 
-    if (body && ds_runge_kutta_prepare(body, least_substeps, error))
+    if (!body)
+        return NULL;
+
+    bool exact = structure->reduction || (structure->split && !imposed.count);
+
+    if ((exact ? ds_exact_prepare : ds_runge_kutta_prepare)(body, least_substeps, error))
+        return body;
+
+    ds_body_destroy(body);
+    return NULL;
+}
+
+struct ds_body *ds_body_create_kr_alpha(struct ds_structure *structure, double period,
+                                        double radius, struct ds_error *error)
+{
+    struct ds_body *body = allocate(structure, (struct ds_port_list){0}, period, error);
+
+    if (body && ds_kr_alpha_prepare(body, radius, error))
         return body;
 
     ds_body_destroy(body);

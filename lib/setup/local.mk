@@ -11,10 +11,13 @@ lib_libdynsub_a_SOURCES += \
 	lib/setup/read_channels.c \
 	lib/setup/read_compensation.c \
 	lib/setup/read_data.c lib/setup/read_data.h \
+	lib/setup/read_elements.c \
 	lib/setup/read_excitation.c \
 	lib/setup/read_feedback.c \
 	lib/setup/read_following.c \
+	lib/setup/read_linear.c lib/setup/read_linear.h \
 	lib/setup/read_loop.c \
+	lib/setup/read_matrices.c \
 	lib/setup/read_record.c \
 	lib/setup/read_response.c lib/setup/response.h \
 	lib/setup/read_rig.c \
@@ -22,6 +25,7 @@ lib_libdynsub_a_SOURCES += \
 	lib/setup/read_transfer.c \
 	lib/setup/read_trips.c \
 	lib/setup/reference.h \
+	lib/setup/share_linear.c \
 	lib/setup/simulate.c lib/setup/simulate.h \
 	lib/setup/store.c lib/setup/store.h \
 	lib/setup/test.c lib/setup/test.h \

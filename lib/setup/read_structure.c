@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "model/types.h"
-#include "setup/builder.h"
+#include "setup/read_linear.h"
 
 #define MAX_TYPES 32
 
@@ -46,10 +46,14 @@ const struct ds_param ds_destination_params[] = {
     {0},
 };
 
+/* The last has a reader of its own, since its keys are more than a table. */
 static void name_types(const char *names[MAX_TYPES])
 {
-    for (size_t i = 0; ds_structure_types[i]; i++)
-        names[i] = ds_structure_types[i]->name;
+    size_t count = 0;
+
+    for (; ds_structure_types[count]; count++)
+        names[count] = ds_structure_types[count]->name;
+    names[count] = "linear";
 }
 
 void ds_list_structures(const struct ds_reference *reference)
@@ -65,6 +69,7 @@ void ds_list_structures(const struct ds_reference *reference)
         structure_params, names);
     for (const struct ds_structure_type *const *type = ds_structure_types; *type; type++)
         ds_list(reference, path, (*type)->name, (*type)->help, (*type)->params);
+    ds_list_linear(reference, path);
     ds_list(reference, "model.initial", NULL, "U is that signal's unit.", model_initial_params);
     ds_list(reference, "rig.specimen.initial", NULL, "U is that signal's unit.",
             specimen_initial_params);
@@ -133,8 +138,9 @@ static struct ds_structure *create(struct ds_section *section, const struct ds_s
     return structure;
 }
 
-struct ds_structure *ds_read_structure(const struct ds_builder *builder, struct ds_section *section,
-                                       double *q, double *v, int *least_substeps)
+static struct ds_structure *read_any(const struct ds_builder *builder, struct ds_section *section,
+                                     double *q, double *v, int *least_substeps,
+                                     struct ds_stepping *stepping)
 {
     const char *names[MAX_TYPES] = {0};
 
@@ -146,7 +152,9 @@ struct ds_structure *ds_read_structure(const struct ds_builder *builder, struct 
         return NULL;
 
     struct ds_structure *structure =
-        create(section, ds_structure_types[index], find_unchanged(builder, section));
+        !ds_structure_types[index]
+            ? ds_read_linear(builder, section, stepping)
+            : create(section, ds_structure_types[index], find_unchanged(builder, section));
 
     ds_section_read(section, &structure_params[SUBSTEPS], least_substeps);
     if (structure)
@@ -155,6 +163,12 @@ struct ds_structure *ds_read_structure(const struct ds_builder *builder, struct 
         ds_section_accept(section, "initial");
     ds_section_close(section);
     return structure;
+}
+
+struct ds_structure *ds_read_structure(const struct ds_builder *builder, struct ds_section *section,
+                                       double *q, double *v, int *least_substeps)
+{
+    return read_any(builder, section, q, v, least_substeps, &(struct ds_stepping){0});
 }
 
 int ds_read_port(struct ds_section *section, const struct ds_param *param,
@@ -203,6 +217,8 @@ void ds_read_model(struct ds_builder *builder)
 {
     struct ds_section section = ds_section_open(&builder->root, "model");
     struct ds_model_plan *model = &builder->plan->model;
+    struct ds_stepping stepping = {0};
+    double period = builder->plan->period;
     int substeps = 1;
     struct ds_error error;
 
@@ -210,11 +226,13 @@ void ds_read_model(struct ds_builder *builder)
         return;
 
     struct ds_structure *structure =
-        ds_read_structure(builder, &section, model->q, model->v, &substeps);
+        read_any(builder, &section, model->q, model->v, &substeps, &stepping);
 
     if (structure) {
-        model->body = ds_body_create(structure, (struct ds_port_list){0}, builder->plan->period,
-                                     substeps, &error);
+        model->body =
+            stepping.integrator == DS_INTEGRATOR_KR_ALPHA
+                ? ds_body_create_kr_alpha(structure, period, stepping.spectral_radius, &error)
+                : ds_body_create(structure, (struct ds_port_list){0}, period, substeps, &error);
         if (!model->body)
             ds_section_problem(&section, NULL, "%s", error.message);
     }
