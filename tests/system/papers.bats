@@ -5,6 +5,7 @@ load ../support/daemon
 
 # run_page NAME [EDIT]: runs every sh block of docs/NAME.md, after a sed script that makes it cheap.
 run_page() {
+    [[ -z $DS_SANITIZED ]] || skip "shorter tests reach the same code under the sanitizers"
     ln -s "$CONF" conf
     mkdir runs
     awk '/^```/ { inside = $0 == "```sh"; next } inside' "$DS_SOURCE/docs/$1.md" |
