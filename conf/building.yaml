@@ -1,5 +1,5 @@
 # A three-storey frame, all numerical, under a synthetic earthquake. Its modes are at 2.1, 5.3 and
-# 7.8 Hz. Motions are relative to the ground.
+# 8.0 Hz. Motions are relative to the ground.
 #
 #   dsctl simulate building.yaml --duration 20
 #

@@ -1,4 +1,5 @@
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "ctl/configuration.h"
@@ -9,6 +10,7 @@
 #include "model/join.h"
 #include "rpc/json.h"
 #include "setup/coupled.h"
+#include "setup/notices.h"
 
 /* What the modes are those of. */
 struct subject {
@@ -63,7 +65,7 @@ static void append(json_t *result, const char *key, double value)
     json_array_append_new(json_object_get(result, key), ds_json_number(value == 0 ? 0 : value));
 }
 
-static json_t *describe(const struct subject *subject, const struct ds_modes *modes,
+static json_t *describe(const struct subject *subject, const struct ds_mode *modes, size_t count,
                         const char *path)
 {
     const struct ds_body *body = subject->body;
@@ -77,22 +79,44 @@ static json_t *describe(const struct subject *subject, const struct ds_modes *mo
                   "omega", "damping_ratio", "damped_omega", "decay_rate", "unstable");
     json_int_t rigid = 0;
 
-    for (size_t i = 0; i < modes->count; i++) {
-        const struct ds_mode *mode = &modes->at[i];
+    for (size_t i = 0; i < count; i++) {
+        const struct ds_mode *mode = &modes[i];
+        double kept = mode->kind == DS_MODE_TRUNCATED ? NAN : 1;
 
         rigid += mode->kind == DS_MODE_RIGID;
         if (mode->kind == DS_MODE_UNSTABLE)
             append(result, "unstable", creal(mode->poles[0]));
-        if (mode->kind != DS_MODE_ELASTIC)
+        if (mode->kind < DS_MODE_ELASTIC)
             continue;
 
         append(result, "omega", mode->omega);
-        append(result, "damping_ratio", ds_mode_damping_ratio(mode));
-        append(result, "damped_omega", fabs(cimag(mode->poles[0])));
-        append(result, "decay_rate", -creal(mode->poles[0]));
+        append(result, "damping_ratio", kept * ds_mode_damping_ratio(mode));
+        append(result, "damped_omega", kept * fabs(cimag(mode->poles[0])));
+        append(result, "decay_rate", -kept * creal(mode->poles[0]));
     }
     json_object_set_new(result, "rigid", json_integer(rigid));
     json_object_set_new(result, "path", ds_json_text(path));
+    return result;
+}
+
+static json_t *find(const struct subject *subject, const char *path, struct ds_error *error)
+{
+    const struct ds_structure *structure = subject->body->structure;
+    struct ds_modes modes = {0};
+
+    if ((path || !structure->reduction) &&
+        !ds_modes_find(structure, subject->body->solver.held, &modes, error))
+        return NULL;
+    if (path && !draw(subject, &modes, path, error))
+        return NULL;
+    if (!structure->reduction)
+        return describe(subject, modes.at, modes.count, path);
+
+    size_t count = 0;
+    struct ds_mode *all = ds_modes_of_reduced(structure, &count, error);
+    json_t *result = all ? describe(subject, all, count, path) : NULL;
+
+    free(all);
     return result;
 }
 
@@ -106,18 +130,16 @@ static json_t *run(struct ds_call *call)
 
     struct ds_test *test = ds_configuration_read(call, (struct ds_test_options){.simulated = true});
     struct subject subject;
-    struct ds_modes modes;
 
     if (!test)
         return NULL;
 
-    bool done = choose_subject(test, &subject, &error) &&
-                ds_modes_find(subject.body->structure, subject.body->solver.held, &modes, &error) &&
-                (!path || draw(&subject, &modes, path, &error));
-    json_t *result = done ? describe(&subject, &modes, path) : ds_call_fail_error(call, &error);
+    json_t *warnings = ds_describe_notices(test);
+    json_t *result = choose_subject(test, &subject, &error) ? find(&subject, path, &error) : NULL;
 
+    json_object_set_new(result, "warnings", warnings);
     ds_test_destroy(test);
-    return result;
+    return result ? result : ds_call_fail_error(call, &error);
 }
 
 static double entry(const json_t *result, const char *key, size_t index)
@@ -139,8 +161,12 @@ static void print_table(const json_t *result)
         double omega = entry(result, "omega", i);
         double damped = entry(result, "damped_omega", i);
 
-        printf("%4zu %12.7g %12.7g %12.4g", i + 1, omega / (2 * M_PI), omega,
-               100 * entry(result, "damping_ratio", i));
+        printf("%4zu %12.7g %12.7g", i + 1, omega / (2 * M_PI), omega);
+        if (json_is_null(json_array_get(json_object_get(result, "damping_ratio"), i))) {
+            printf(" %12s\n", "truncated");
+            continue;
+        }
+        printf(" %12.4g", 100 * entry(result, "damping_ratio", i));
         if (damped > 0)
             printf(" %12.7g", damped / (2 * M_PI));
         else
@@ -152,6 +178,7 @@ static void print_table(const json_t *result)
 static void print(const struct ds_call *call, const json_t *result)
 {
     long long rigid = ds_member_whole(result, "rigid");
+    const json_t *warnings = json_object_get(result, "warnings");
 
     (void)call;
     print_table(result);
@@ -166,6 +193,8 @@ static void print(const struct ds_call *call, const json_t *result)
     if (*ds_member_text(result, "held"))
         printf(", with port %s held by the actuator", ds_member_text(result, "held"));
     puts("\nfeedback, controllers and delays are left out");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        printf("warning: %s\n", json_string_value(json_array_get(warnings, i)));
     if (*ds_member_text(result, "path"))
         printf("drew the shapes in %s\n", ds_member_text(result, "path"));
 }
@@ -182,7 +211,8 @@ const struct ds_command ds_command_modes = {
         "slower of its two rates. Modes without stiffness are counted, and those with a negative "
         "one are reported as unstable.",
     .result = "Gives omega (rad/s, ascending) and beside it damping_ratio, damped_omega (0 if "
-              "overdamped) and decay_rate; unstable (rates of growth), rigid (a count), of (model, "
+              "overdamped) and decay_rate, all three null for a truncated mode; warnings; unstable "
+              "(rates of growth), rigid (a count), of (model, "
               "joined or specimen), held (a port) and path.",
     .uses = DS_USES(
         DS_CONFIGURATION_USES,

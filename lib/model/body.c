@@ -1,10 +1,12 @@
 #include "model/body.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/linalg.h"
 #include "model/methods.h"
+#include "model/reduction.h"
 
 static struct ds_body *allocate(struct ds_structure *structure, struct ds_port_list imposed,
                                 double period, struct ds_error *error)
@@ -126,12 +128,34 @@ static bool is_unknown(struct layout layout, size_t i)
     return place < layout.count && !(layout.held && ds_is_held(layout.held, place));
 }
 
+/*
+ * Orbits are measured by the first unknown. So the first coordinate leads a reduction's too, and
+ * the block's number that has the largest part in it drops out. This gives that number's place.
+ */
+static size_t replaced(const struct ds_body *body)
+{
+    const double *out = body->structure->reduction->out;
+    size_t place = 0;
+
+    for (size_t i = 1; i < body->memory; i++)
+        place = fabs(out[i]) > fabs(out[place]) ? i : place;
+    return place;
+}
+
+static bool leads_with_coordinate(const struct ds_body *body)
+{
+    return body->blocks && body->structure->reduction->out[replaced(body)] != 0;
+}
+
 static void gather(const struct ds_body *body, const double *from, double *x)
 {
     struct layout layout = layout_of(body);
+    size_t skipped = leads_with_coordinate(body) ? replaced(body) : SIZE_MAX;
 
+    if (skipped != SIZE_MAX)
+        *x++ = ds_dot(body->memory, body->structure->reduction->out, from);
     for (size_t i = 0; i < 2 * layout.half; i++) {
-        if (is_unknown(layout, i))
+        if (is_unknown(layout, i) && i != skipped)
             *x++ = from[i];
     }
 }
@@ -155,9 +179,16 @@ void ds_body_unpack(const struct ds_body *body, const double *x, struct ds_body_
 
     struct layout layout = layout_of(body);
     double *to = body->blocks ? state->room : state->y;
+    size_t skipped = leads_with_coordinate(body) ? replaced(body) : SIZE_MAX;
+    double first = skipped != SIZE_MAX ? *x++ : 0;
 
     for (size_t i = 0; i < 2 * layout.half; i++)
-        to[i] = is_unknown(layout, i) ? *x++ : 0;
+        to[i] = is_unknown(layout, i) && i != skipped ? *x++ : 0;
+    if (skipped != SIZE_MAX) {
+        const double *out = body->structure->reduction->out;
+
+        to[skipped] = (first - ds_dot(body->memory, out, to)) / out[skipped];
+    }
     for (size_t i = 2 * body->structure->size; i < body->state_size; i++)
         state->y[i] = 0;
 }

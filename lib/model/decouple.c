@@ -329,8 +329,9 @@ static void check_single(struct ds_reduction *reduction, size_t mode, double sla
         *entry = fmin(*entry, 0);
 }
 
-bool ds_decouple(struct ds_reduction *reduction, const double *damping, struct ds_error *error)
+bool ds_decouple(struct ds_reduction *reduction, struct ds_error *error)
 {
+    const double *damping = reduction->damping;
     double largest = largest_damping(reduction, damping);
     struct group group = {reduction, damping,
                           .modes = calloc(reduction->modes + 1, sizeof(size_t))};

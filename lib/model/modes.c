@@ -1,6 +1,7 @@
 #include "model/modes.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/linalg.h"
 #include "model/linear.h"
@@ -147,6 +148,22 @@ static void tidy_poles(struct ds_mode *mode, double fastest)
     }
 }
 
+static bool take_lowest(const struct ds_structure *structure, struct ds_modes *modes,
+                        struct ds_error *error)
+{
+    size_t count = 0;
+    struct ds_mode *all = ds_modes_of_reduced(structure, &count, error);
+
+    if (!all)
+        return false;
+
+    modes->count = 0;
+    for (size_t i = 0; i < count && i < DS_MAX_COORDINATES && all[i].kind != DS_MODE_TRUNCATED; i++)
+        modes->at[modes->count++] = all[i];
+    free(all);
+    return true;
+}
+
 bool ds_modes_find(const struct ds_structure *structure, uint32_t held, struct ds_modes *modes,
                    struct ds_error *error)
 {
@@ -154,6 +171,9 @@ bool ds_modes_find(const struct ds_structure *structure, uint32_t held, struct d
     struct ds_linear modal;
     struct dealer dealer = {.modes = modes};
     double fastest = 0;
+
+    if (structure->reduction)
+        return take_lowest(structure, modes, error);
 
     ds_linearise(structure, held, &linear);
     if (!find_undamped(&linear, modes, &modal) || !find_poles(&modal, &dealer))

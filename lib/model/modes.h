@@ -10,6 +10,7 @@ enum ds_mode_kind {
     DS_MODE_UNSTABLE, /* its stiffness is negative */
     DS_MODE_RIGID,    /* it has none */
     DS_MODE_ELASTIC,
+    DS_MODE_TRUNCATED, /* it acts only statically, and has only its omega */
 };
 
 /*
@@ -28,9 +29,13 @@ struct ds_modes {
     struct ds_mode at[DS_MAX_COORDINATES]; /* by rising stiffness */
 };
 
-/* With the set of coordinates `held` fixed. */
+/* With the set of coordinates `held` fixed. Of a reduction, the lowest that it keeps. */
 bool ds_modes_find(const struct ds_structure *structure, uint32_t held, struct ds_modes *modes,
                    struct ds_error *error);
+
+/* All of a structure that has a reduction. The caller frees them. */
+struct ds_mode *ds_modes_of_reduced(const struct ds_structure *structure, size_t *count,
+                                    struct ds_error *error);
 
 /* Of the oscillator that has an elastic mode's poles. From 1 on it is overdamped. */
 double ds_mode_damping_ratio(const struct ds_mode *mode);

@@ -89,7 +89,8 @@ static struct ds_reduction *allocate(const struct ds_reduction_request *request,
     size_t stride = blocks + blocks % 2;
     size_t vectors = 2 * stride * size;
     size_t finite = request->undamped->finite;
-    size_t count = 4 * stride + 4 * vectors + stride * size + finite;
+    size_t couplings = request->modes * request->modes;
+    size_t count = 4 * stride + 4 * vectors + stride * size + finite + couplings;
     struct ds_reduction *reduction = calloc(1, sizeof *reduction + count * sizeof(double));
 
     if (!reduction)
@@ -109,6 +110,8 @@ static struct ds_reduction *allocate(const struct ds_reduction_request *request,
     reduction->from_v = reduction->from_q + vectors;
     reduction->shapes = reduction->from_v + vectors;
     reduction->omega = reduction->shapes + stride * size;
+    reduction->damping = reduction->omega + finite;
+    memcpy(reduction->damping, request->damping, couplings * sizeof(double));
     memcpy(reduction->omega, request->undamped->omega, finite * sizeof(double));
     return reduction;
 }
@@ -177,7 +180,7 @@ struct ds_reduction *ds_reduce(const struct ds_reduction_request *request, struc
         set_block(reduction, request->modes + j, omega, 2 * CORRECTION_DAMPING * omega,
                   correction.columns[j]);
     }
-    if (ds_decouple(reduction, request->damping, error))
+    if (ds_decouple(reduction, error))
         return reduction;
 
     free(reduction);

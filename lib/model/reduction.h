@@ -34,7 +34,8 @@ struct ds_reduction {
      */
     size_t finite;
     double *omega;
-    double *shapes; /* `stride` for each coordinate */
+    double *shapes;  /* `stride` for each coordinate */
+    double *damping; /* `modes` for each kept one */
 
     double values[];
 };
@@ -58,8 +59,8 @@ void ds_reduction_poles(const struct ds_reduction *reduction, size_t block,
 
 /*
  * decouple.c, for ds_reduce. Given each mode's block with its own damping, replaces those that
- * `damping` couples by complex modes.
+ * damping couples by complex modes.
  */
-bool ds_decouple(struct ds_reduction *reduction, const double *damping, struct ds_error *error);
+bool ds_decouple(struct ds_reduction *reduction, struct ds_error *error);
 
 #endif

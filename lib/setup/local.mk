@@ -6,6 +6,7 @@ lib_libdynsub_a_SOURCES += \
 	lib/setup/data.c lib/setup/data.h \
 	lib/setup/delays.c \
 	lib/setup/describe.c lib/setup/describe.h \
+	lib/setup/notices.c lib/setup/notices.h \
 	lib/setup/present.c lib/setup/present.h \
 	lib/setup/read_blocks.c \
 	lib/setup/read_channels.c \

@@ -28,7 +28,8 @@ struct ds_test *ds_test_with(const struct ds_test *test, const struct ds_change 
     if (view) {
         *view = *test;
         view->options = (struct ds_test_options){.bench_directory = test->options.bench_directory,
-                                                 .simulated = true};
+                                                 .simulated = true,
+                                                 .store = test->store};
         result = ds_test_change(view, changes, count, &problems);
     }
     free(view);

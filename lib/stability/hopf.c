@@ -364,6 +364,11 @@ static bool is_near(const struct ds_line *line, const struct ds_crossing *crossi
             shift * cabs(hopf->slope) < 1e-5 * crossing->omega);
 }
 
+static bool is_hysteretic(const struct ds_body *body)
+{
+    return body && body->structure->hysteretic;
+}
+
 bool ds_hopf_find(const struct ds_line *line, const struct ds_crossing *crossing,
                   struct ds_hopf *hopf, struct ds_error *error)
 {
@@ -375,6 +380,10 @@ bool ds_hopf_find(const struct ds_line *line, const struct ds_crossing *crossing
     if (ds_is_measured(line->subject->test))
         return DS_FAIL(error,
                        "a measured response says nothing of large motions; describe rig.specimen");
+    if (is_hysteretic(line->subject->test->plan.model.body) ||
+        is_hysteretic(line->subject->test->rig.specimen))
+        return DS_FAIL(error, "an element that yields has a memory, which periodic orbits here "
+                              "leave out; simulate the test, or use basin");
 
     bool settled = settle(line, hopf, error);
 

@@ -56,6 +56,8 @@ static void mark_angles(struct ds_probe *probe, const struct ds_body *body,
 
 static bool start(struct ds_probe *probe, struct ds_error *error)
 {
+    const struct ds_body *model = probe->quiet->plan.model.body;
+
     stop(probe);
     probe->daq = ds_sim_type.open(&probe->quiet->request, error);
     if (!probe->daq)
@@ -68,15 +70,16 @@ static bool start(struct ds_probe *probe, struct ds_error *error)
     ds_engine_expose(probe->engine, &probe->exposure);
     ds_rig_expose(ds_sim_rig(probe->daq), &probe->exposure);
     if (probe->exposure.count > DS_MAX_STATES)
-        return DS_FAIL(error, "the analysis takes at most %d states, and this test has %zu",
-                       DS_MAX_STATES, probe->exposure.count);
+        return DS_FAIL(error, "the analysis takes at most %d states, and this test has %zu%s",
+                       DS_MAX_STATES, probe->exposure.count,
+                       model && model->blocks ? "; a lower model.modes leaves fewer" : "");
     if (probe->exposure.line_count + probe->quiet->gaps.count > DS_MAX_LINES)
         return DS_FAIL(error,
                        "the analysis takes at most %d delay lines and measured paths, and this "
                        "test has %zu",
                        DS_MAX_LINES, probe->exposure.line_count + probe->quiet->gaps.count);
 
-    mark_angles(probe, probe->quiet->plan.model.body, ds_engine_model(probe->engine));
+    mark_angles(probe, model, ds_engine_model(probe->engine));
     mark_angles(probe, probe->quiet->rig.specimen, ds_rig_specimen(ds_sim_rig(probe->daq)));
 
     /* The first tick primes the blocks and frees the rig. */
