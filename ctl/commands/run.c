@@ -214,7 +214,7 @@ static void print(const struct ds_call *call, const json_t *result)
 
     (void)call;
     if (!json_object_get(result, "folder")) {
-        printf("no errors; %s, which wait for %g",
+        printf("no errors; %s, with waits of %g",
                ds_show_count(ds_member_whole(result, "steps"), "step").text, shortest);
         printf(longest > shortest ? " to %g s\n" : " s\n", longest);
         return;

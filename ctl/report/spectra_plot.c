@@ -8,6 +8,7 @@
 
 #define MAX_SIGNALS 28
 #define DEPTH 1e-12 /* of a panel of power, below its highest peak */
+#define COHERENT 0.8
 
 struct drawing {
     const struct ds_spectra *spectra;
@@ -30,10 +31,23 @@ static const struct ds_axis axes[] = {
     [DS_SPECTRAL_COHERENCE] = {"coherence", .min = -0.04, .max = 1.04},
 };
 
+/* In degrees, and in the turn nearest to the last coherent phase, so that noise adds no turns. */
+static double unwrap(const struct ds_spectra *spectra, size_t channel, size_t bin, double *anchor)
+{
+    double phase = ds_spectra_value(spectra, DS_SPECTRAL_PHASE, channel, bin);
+
+    phase = *anchor + remainder(phase - *anchor, 2 * M_PI);
+    if (isfinite(phase) &&
+        ds_spectra_value(spectra, DS_SPECTRAL_COHERENCE, channel, bin) > COHERENT)
+        *anchor = phase;
+    return phase * 180 / M_PI;
+}
+
 static struct ds_envelope *trace(const struct ds_spectra *spectra, enum ds_spectral what,
                                  size_t channel, double low)
 {
     struct ds_envelope *line = ds_allocated(calloc(1, sizeof *line));
+    double anchor = 0;
 
     for (size_t bin = 1; bin < ds_welch_bins(spectra->welch); bin++) {
         double frequency = ds_welch_frequency(spectra->welch, bin);
@@ -41,8 +55,9 @@ static struct ds_envelope *trace(const struct ds_spectra *spectra, enum ds_spect
 
         if (ds_spectra_in_band(spectra, bin))
             ds_envelope_add(line, (size_t)fmin(fmax(place, 0), DS_ENVELOPE_COLUMNS - 1), frequency,
-                            ds_spectra_value(spectra, what, channel, bin) *
-                                (what == DS_SPECTRAL_PHASE ? 180 / M_PI : 1));
+                            what == DS_SPECTRAL_PHASE
+                                ? unwrap(spectra, channel, bin, &anchor)
+                                : ds_spectra_value(spectra, what, channel, bin));
     }
     ds_envelope_finish(line);
     return line;

@@ -276,6 +276,16 @@ def test_spectra_are_scipys():
     assert [float(row["inputs.force gain (N/m)"]) for row in table] == force["gain"]
 
 
+def test_the_phase_of_a_mass_is_drawn_without_jumps():
+    lab("tuned")
+    force = dsctl("spectrum", "tuned", "--input", "model.y", "--signals", "inputs.force", "--band",
+                  "2:8Hz", "--plot", "mass.svg")["signals"][-1]
+    texts = {text.strip() for text in ElementTree.parse("mass.svg").getroot().itertext()}
+
+    assert min(force["phase"]) < -3 and max(force["phase"]) > 3
+    assert texts & {"180", "−180"} and "−100" not in texts
+
+
 def read_back(path, form, name):
     if form == "csv":
         header, *rows = csv.reader(open(path, encoding="utf-8", newline=""))

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The commands on the papers' pages really run and draw.
+# The commands on the pages of the docs really run and draw.
 
 load ../support/daemon
 
@@ -27,6 +27,14 @@ run_page() {
 
 @test "the link's page" {
     run_page link
+}
+
+@test "the page on procedures, with its long sweep only checked" {
+    run_page procedures 's/--out loop/--dry-run/; $a # kicks.png hunt.png'
+}
+
+@test "the page on reports" {
+    run_page reports
 }
 
 @test "the page on stability" {

@@ -34,6 +34,14 @@ fake_gnuplot() {
     grep -q 'fault: trips.swing' run.svg
 }
 
+@test "a fault's run shows the output, however many inputs there are" {
+    dsctl simulate "$CONF/link-control.yaml" --duration 0.3 --out link
+    jq '.flight = {tick: 0, reason: "estop"}' link/run.json >flight.json
+    mv flight.json link/run.json
+    dsctl plot link --out link.svg
+    shows link.svg outputs.torque
+}
+
 @test "the extension chooses the format" {
     dsctl plot "$SAMPLE/"
     dsctl plot "$SAMPLE" --out run.PDF
