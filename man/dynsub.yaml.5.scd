@@ -98,6 +98,12 @@ output's limits, and never widen them.
 
 @BENCH_PARAMETERS@
 
+# PLANS
+
+*dsctl run* carries out a plan, which is a file of its own.
+
+@PLAN_PARAMETERS@
+
 # SEE ALSO
 
 *dsctl*(1), *dynsubd*(8)

@@ -11,6 +11,7 @@
 #include "ctl/options.h"
 #include "ctl/table.h"
 #include "daq/bench.h"
+#include "procedure/schedule_keys.h"
 #include "setup/reference.h"
 
 static void put_text(const char *text)
@@ -168,6 +169,13 @@ static void put_bench_parameters(void)
     ds_bench_reference(&(struct ds_reference){put_table, heading});
 }
 
+static void put_plan_parameters(void)
+{
+    char heading[DS_TEXT_SIZE] = "";
+
+    ds_schedule_reference(&(struct ds_reference){put_table, heading});
+}
+
 static void put_line(const char *line)
 {
     static const struct {
@@ -178,6 +186,7 @@ static void put_line(const char *line)
         {"@COMMON_OPTIONS@\n", put_common_options},
         {"@TEST_PARAMETERS@\n", put_test_parameters},
         {"@BENCH_PARAMETERS@\n", put_bench_parameters},
+        {"@PLAN_PARAMETERS@\n", put_plan_parameters},
     };
 
     for (size_t i = 0; i < DS_COUNT(parts); i++) {

@@ -58,6 +58,18 @@ page() {
     grep -q '^ devices.NAME' text
 }
 
+@test "dynsub.yaml(5) has every step that a plan takes" {
+    local step
+
+    page dynsub.yaml.5 | sed -n '/^PLANS/,$p' >text
+    run -1 dsctl run - "$CONF/arm.yaml" --dry-run <<<'steps: [unheard]'
+    [[ $output == *"there are set, "* ]]
+    for step in $(tr -d , <<<"${output#*there are }"); do
+        grep -qx " *steps: $step" text
+    done
+    grep -q 'points (.*default 11' text
+}
+
 @test "the example in dynsub.yaml(5) runs" {
     page dynsub.yaml.5 | sed -n '/^EXAMPLE/,/^QUANTITIES/s/^ \{11\}//p' >example.yaml
 

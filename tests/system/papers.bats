@@ -30,7 +30,7 @@ run_page() {
 }
 
 @test "the page on procedures, with its long sweep only checked" {
-    run_page procedures 's/--out loop/--dry-run/; $a # kicks.png hunt.png'
+    run_page procedures 's/--out loop/--dry-run/; s/--out switches/& # kicks.png hunt.png/'
 }
 
 @test "the page on reports" {
