@@ -1,6 +1,5 @@
 #include "daemon/chore.h"
 
-#include <stdlib.h>
 #include <sys/eventfd.h>
 #include <time.h>
 #include <unistd.h>
@@ -29,25 +28,25 @@ static void conclude(struct ds_chore *chore, bool finished)
     chore->chores->count--;
 
     sd_event_source_disable_unref(chore->done);
-    chore->conclude(chore, finished);
-    if (!finished) {
+    if (!finished)
         pthread_detach(chore->thread);
-        return;
-    }
-    if (chore->done_fd >= 0)
+    else if (chore->done_fd >= 0)
         close(chore->done_fd);
-    free(chore);
+    chore->conclude(chore, finished);
+}
+
+void ds_chore_await(struct ds_chore *chore)
+{
+    pthread_join(chore->thread, NULL);
+    conclude(chore, true);
 }
 
 static int on_done(sd_event_source *source, int fd, uint32_t events, void *context)
 {
-    struct ds_chore *chore = context;
-
     (void)source;
     (void)fd;
     (void)events;
-    pthread_join(chore->thread, NULL);
-    conclude(chore, true);
+    ds_chore_await(context);
     return 0;
 }
 

@@ -1,11 +1,9 @@
 /*
- * Builds a test on a thread of its own, since a large one takes seconds. The gate counts that as a
+ * Builds a test as a chore, since a large one takes seconds. The gate counts that as a
  * proposal, so the daemon's test stays as it is meanwhile, and the job may read it.
  */
 #ifndef DS_DAEMON_JOB_H
 #define DS_DAEMON_JOB_H
-
-#include <pthread.h>
 
 #include "daemon/client.h"
 
@@ -13,6 +11,7 @@ struct ds_daemon;
 
 /* An implementation embeds this as its first member. */
 struct ds_job {
+    struct ds_chore chore;
     struct ds_call *call;
     void (*work)(struct ds_job *job);
 
@@ -20,9 +19,7 @@ struct ds_job {
     void (*finish)(struct ds_daemon *daemon, struct ds_job *job);
 
     /* Set by ds_job_begin. */
-    pthread_t thread;
-    int fd;
-    sd_event_source *done;
+    struct ds_daemon *daemon;
     struct ds_error failure; /* why it must be refused, whatever the work gave; or empty */
 };
 

@@ -55,6 +55,7 @@ static void conclude(struct ds_chore *chore, bool finished)
     json_decref(survey->result);
     ds_problems_clear(problems);
     free(survey->text);
+    free(survey);
 }
 
 static json_t *describe_log_directory(const char *directory)

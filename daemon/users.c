@@ -69,7 +69,7 @@ static void work(struct ds_chore *chore)
 /* No name may mean that the directory is down, so that answer is not kept. */
 static void conclude(struct ds_chore *chore, bool finished)
 {
-    const struct question *question = (struct question *)chore;
+    struct question *question = (struct question *)chore;
     struct ds_users *users = question->users;
 
     if (!finished)
@@ -79,6 +79,7 @@ static void conclude(struct ds_chore *chore, bool finished)
     if (question->has_name)
         keep(users, &question->user);
     users->found(users->context, &question->user);
+    free(question);
 }
 
 void ds_users_ask(struct ds_users *users, uid_t uid)
