@@ -14,7 +14,10 @@ static json_t *load(struct ds_call *call, const char *text, json_t *values)
                                "values", values);
 
     ds_client_pass(params, "force", call, &ds_option_force);
-    return ds_client_ask_within(call, DS_PATIENCE_DISK, "load", params);
+
+    /* The modes of the largest matrices take minutes. */
+    return ds_client_ask_within(
+        call, ds_configuration_send_files ? DS_PATIENCE_ENDLESS : DS_PATIENCE_DISK, "load", params);
 }
 
 static json_t *run(struct ds_call *call)

@@ -164,7 +164,7 @@ static int read_port(const struct ds_builder *builder, struct ds_section *entry)
     int port = ds_read_port(entry, ds_destination_params, body ? body->structure : NULL);
 
     entry->units_unknown = port < 0;
-    if (port >= 0)
+    if (body && port >= 0)
         entry->units.U = ds_unit_load(ds_unit_of(body->structure->ports[port].unit, NULL));
     else if (ds_section_has(entry, "port") && !body && !builder->model_failed)
         ds_section_problem(entry, "port",
