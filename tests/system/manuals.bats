@@ -13,7 +13,7 @@ page() {
 
     for name in dsctl.1 dynsub.yaml.5 dynsubd.8; do
         [[ -z $(groff -t -man -Tutf8 -ww -z "$DS_BUILD/man/$name" 2>&1) ]]
-        page "$name" >text
+        page "$name" | grep -v '^ *[$] ' >text # an example may hold a backslash
         grep -q '^SEE ALSO' text
         run -1 grep -E '@[A-Za-z_]+@|[\]' text
     done
