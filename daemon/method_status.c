@@ -3,6 +3,7 @@
 
 #include "rpc/json.h"
 #include "setup/describe.h"
+#include "setup/notices.h"
 
 static json_t *count(uint64_t value)
 {
@@ -42,7 +43,7 @@ static json_t *describe_realtime(const struct ds_realtime *realtime)
 static json_t *describe_warnings(const struct ds_daemon *daemon)
 {
     const struct ds_station *station = &daemon->station;
-    json_t *warnings = json_array();
+    json_t *warnings = ds_describe_notices(station->test);
     struct ds_error error;
 
     if (!ds_pulse_check(&daemon->pulse, &error))
