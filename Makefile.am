@@ -57,6 +57,8 @@ include lib/procedure/local.mk
 include daemon/local.mk
 include ctl/local.mk
 include conf/local.mk
+include include/local.mk
+include examples/local.mk
 include systemd/local.mk
 include man/local.mk
 include tests/local.mk

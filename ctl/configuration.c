@@ -47,6 +47,7 @@ static struct ds_test *parse(struct ds_call *call, const char *text, const json_
     options.changes = changes;
     options.change_count = json_object_size(settings);
     options.matlab = ds_matlab_read_array;
+    options.second_hand = !path;
     options.bench_directory = ds_call_text(call, &ds_option_bench_dir);
     if (!options.bench_directory && !json_object_get(settings, "daq.bench"))
         options.bench_text = json_string_value(bench);

@@ -66,6 +66,7 @@ ctl_libdsctl_a_SOURCES = \
 
 include ctl/diagnose/local.mk
 include ctl/identify/local.mk
+include ctl/init/local.mk
 include ctl/procedure/local.mk
 include ctl/report/local.mk
 

@@ -15,7 +15,7 @@ only() {
     fi
 }
 
-allowed=
+allowed=include
 for layer in "${layers[@]}"; do
     allowed+=${allowed:+|}$layer
     only "lib/$layer" "$allowed"

@@ -19,6 +19,7 @@ lib_libdynsub_a_SOURCES += \
 	lib/setup/read_linear.c lib/setup/read_linear.h \
 	lib/setup/read_loop.c \
 	lib/setup/read_matrices.c \
+	lib/setup/read_plugin.c lib/setup/read_plugin.h \
 	lib/setup/read_record.c \
 	lib/setup/read_response.c lib/setup/response.h \
 	lib/setup/read_rig.c \

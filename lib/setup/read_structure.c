@@ -3,6 +3,7 @@
 
 #include "model/types.h"
 #include "setup/read_linear.h"
+#include "setup/read_plugin.h"
 
 #define MAX_TYPES 32
 
@@ -151,10 +152,15 @@ static struct ds_structure *read_any(const struct ds_builder *builder, struct ds
     if (index < 0)
         return NULL;
 
-    struct ds_structure *structure =
-        !ds_structure_types[index]
-            ? ds_read_linear(builder, section, stepping)
-            : create(section, ds_structure_types[index], find_unchanged(builder, section));
+    const struct ds_structure_type *type = ds_structure_types[index];
+    struct ds_structure *structure = NULL;
+
+    if (!type)
+        structure = ds_read_linear(builder, section, stepping);
+    else if (type == &ds_plugin_type)
+        structure = ds_read_plugin(builder, section, find_unchanged(builder, section));
+    else
+        structure = create(section, type, find_unchanged(builder, section));
 
     ds_section_read(section, &structure_params[SUBSTEPS], least_substeps);
     if (structure)

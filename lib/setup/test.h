@@ -35,7 +35,8 @@ struct ds_test_options {
     bool analysed;               /* for lib/stability: simulated, and no delay is too long */
     bool ideal; /* with that: for its continuous equations, where no delay is too short. It cannot
                    run. */
-    bool untrusted; /* it came over the socket, so it may name no path */
+    bool untrusted;   /* it came over the socket, so it may name no path */
+    bool second_hand; /* it is a daemon's, so a plug-in's path stands for its bare name */
 
     /* For matrices and records: see setup/read_data.h. Each may be NULL. */
     const struct ds_store

@@ -45,6 +45,20 @@ grep -q '"kick"' runs/first/events.jsonl
 [[ $(head -c 6 runs/first/samples.npy | tail -c 5) == NUMPY ]]
 [[ $(head -c 4 first.png | tail -c 3) == PNG ]]
 
+# The example plug-in: as installed, as init writes it, and built again where there is a compiler.
+{
+    "$dsctl" init plugin
+    "$dsctl" simulate plugin.yaml --duration 100ms
+    "$dsctl" check plugin.yaml --set model.plugin=duffing
+    pc=$(find "$1"/../lib* -maxdepth 3 -name dynsub.pc -print -quit)
+    [[ -s $pc && -s $data/dynsub/examples/duffing.c ]]
+    if command -v cc && command -v pkg-config; then
+        read -ra flags < <(PKG_CONFIG_PATH=${pc%/*} pkg-config --cflags dynsub)
+        cc -shared -fPIC "${flags[@]}" duffing.c -o duffing.so
+        "$dsctl" simulate plugin.yaml --duration 100ms
+    fi
+} >>daemon.log 2>&1
+
 for page in man1/dsctl.1 man1/dynsubctl.1 man5/dynsub.yaml.5 man8/dynsubd.8; do
     [[ -s $data/man/$page || -s $data/man/$page.gz ]]
 done
