@@ -8,7 +8,7 @@
 #define TICKS 8
 
 static struct ds_test *parse(const char *text, const struct ds_change *changes, size_t count,
-                             struct ds_problems *problems)
+                             const struct ds_store *store, struct ds_problems *problems)
 {
     static char *bench;
 
@@ -18,6 +18,7 @@ static struct ds_test *parse(const char *text, const struct ds_change *changes, 
     struct ds_test_options options = {.changes = changes,
                                       .change_count = count,
                                       .bench_text = bench,
+                                      .store = store,
                                       .simulated = true,
                                       .untrusted = true};
 
@@ -27,7 +28,7 @@ static struct ds_test *parse(const char *text, const struct ds_change *changes, 
 struct ds_test *fuzz_parse_test(const char *text, const struct ds_change *changes, size_t count)
 {
     struct ds_problems problems = {0};
-    struct ds_test *test = parse(text, changes, count, &problems);
+    struct ds_test *test = parse(text, changes, count, NULL, &problems);
 
     fuzz_check_problems(&problems, test != NULL);
     return test;
@@ -50,7 +51,7 @@ static void check_saving(const struct ds_test *test)
 
     require(text);
 
-    struct ds_test *again = parse(text, NULL, 0, &problems);
+    struct ds_test *again = parse(text, NULL, 0, test->store, &problems);
 
     fuzz_check_problems(&problems, true);
     require(again && again->catalog.count == test->catalog.count);
