@@ -9,5 +9,12 @@ plugin_PROGRAMS = examples/duffing.so
 examples_duffing_so_SOURCES = examples/duffing.c
 examples_duffing_so_CPPFLAGS = -I$(top_srcdir)/include
 examples_duffing_so_CFLAGS = -std=c11 -fPIC -ffp-contract=off $(WARNINGS)
-examples_duffing_so_LDFLAGS = -shared -Wl,-z,now
-examples_duffing_so_LDADD =
+examples_duffing_so_LDFLAGS = -shared -Wl,-z,now -Wl,--no-as-needed
+# A Debian package's shared objects must name the C library.
+examples_duffing_so_LDADD = -lc
+
+# Whatever the umask: nothing is loaded from a folder that others may write to.
+install-plugin-rights:
+	chmod go-w '$(DESTDIR)$(plugindir)'
+
+INSTALL_HOOKS += install-plugin-rights

@@ -27,9 +27,9 @@ lib_libdynsub_a_SOURCES += \
 	lib/model/modes.c lib/model/modes.h \
 	lib/model/oscillator.c lib/model/oscillator.h \
 	lib/model/pendulum.c \
-	lib/model/reduced_modes.c \
 	lib/model/plugin.c lib/model/plugin.h lib/model/plugin_table.c \
 	lib/model/plugin_file.c lib/model/plugin_file.h \
+	lib/model/reduced_modes.c \
 	lib/model/reduction.c lib/model/reduction.h \
 	lib/model/runge_kutta.c \
 	lib/model/solver.c lib/model/solver.h \

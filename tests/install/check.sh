@@ -50,7 +50,7 @@ grep -q '"kick"' runs/first/events.jsonl
     "$dsctl" init plugin
     "$dsctl" simulate plugin.yaml --duration 100ms
     "$dsctl" check plugin.yaml --set model.plugin=duffing
-    pc=$(find "$1"/../lib* -maxdepth 3 -name dynsub.pc -print -quit)
+    pc=$(find "$1"/../lib* -maxdepth 3 -name dynsub.pc -print -quit || true)
     [[ -s $pc && -s $data/dynsub/examples/duffing.c ]]
     if command -v cc && command -v pkg-config; then
         read -ra flags < <(PKG_CONFIG_PATH=${pc%/*} pkg-config --cflags dynsub)
