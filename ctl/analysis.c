@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "ctl/client.h"
 #include "ctl/output.h"
 #include "setup/present.h"
@@ -21,18 +21,10 @@ const struct ds_option ds_option_about = {"--about", "NAME=VALUE", DS_VALUE_SETT
 const struct ds_option ds_option_over = {"--over", "NAME", .kind = DS_VALUE_NAME};
 const struct ds_option ds_option_range = {"--range", "A:B", .kind = DS_VALUE_TEXT};
 
-static double seconds(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 static void show_progress(void *context, size_t done, size_t total)
 {
     struct ds_analysis *analysis = context;
-    double now = seconds();
+    double now = ds_clock_seconds();
 
     if (done == total && analysis->shown > 0) {
         fputs("\r\033[K", stderr);
@@ -89,8 +81,8 @@ bool ds_analysis_open(struct ds_call *call, struct ds_analysis *analysis)
                                       .ideal = ds_call_has(call, &ds_option_ideal)};
     struct ds_error error;
 
-    *analysis =
-        (struct ds_analysis){.test = ds_configuration_read(call, options), .began = seconds()};
+    *analysis = (struct ds_analysis){.test = ds_configuration_read(call, options),
+                                     .began = ds_clock_seconds()};
     if (analysis->test && !ds_call_has(call, &ds_operand_test) && ds_test_adapts(analysis->test))
         analysis->test = bring_up_to_date(call, analysis->test);
     analysis->subject.test = analysis->test;

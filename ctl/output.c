@@ -6,30 +6,6 @@
 
 #include "rpc/json.h"
 
-const char *ds_member_text(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-
-    return text ? text : "";
-}
-
-long long ds_member_whole(const json_t *object, const char *key)
-{
-    return (long long)json_number_value(json_object_get(object, key));
-}
-
-double ds_member_number(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
-bool ds_member_flag(const json_t *object, const char *key)
-{
-    return json_is_true(json_object_get(object, key));
-}
-
 struct ds_shown ds_show_exact(const json_t *value)
 {
     struct ds_shown shown = {""};

@@ -6,12 +6,7 @@
 
 #include "base/text.h"
 #include "ctl/call.h"
-
-/* Members of an object. One that is missing or null reads as "", 0, NaN or false. */
-const char *ds_member_text(const json_t *object, const char *key);
-long long ds_member_whole(const json_t *object, const char *key);
-double ds_member_number(const json_t *object, const char *key);
-bool ds_member_flag(const json_t *object, const char *key);
+#include "rpc/member.h"
 
 struct ds_shown {
     char text[DS_TEXT_SIZE + 64];

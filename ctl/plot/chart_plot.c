@@ -320,6 +320,7 @@ bool ds_chart_plot_save(const struct ds_chart_plot *plot, const char *path, stru
     struct ds_panel panels[MAX_PANELS] = {{.y = plot->axes[1]}};
     const struct ds_look *looks[MAX_PANELS];
     struct ds_figure figure = {.title = plot->title,
+                               .source = plot->source,
                                .x = plot->axes[0],
                                .panels = panels,
                                .panel_count = 1,

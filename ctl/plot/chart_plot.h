@@ -17,7 +17,7 @@ enum ds_along {
 };
 
 struct ds_chart_plot {
-    const char *title; /* or NULL */
+    const char *title, *source; /* as in a figure */
     struct ds_axis axes[2];
     double present[2];
     struct ds_chart_points measured; /* borrowed */

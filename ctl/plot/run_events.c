@@ -3,12 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *text_of(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-
-    return text ? text : "";
-}
+#include "rpc/member.h"
 
 static void append_value(struct ds_label *label, const json_t *value, const char *unit)
 {
@@ -28,20 +23,20 @@ static void describe_set(struct ds_label *label, const json_t *event)
 
     for (size_t i = 0; i < json_array_size(changes); i++) {
         const json_t *change = json_array_get(changes, i);
-        const char *name = text_of(change, "name");
+        const char *name = ds_member_text(change, "name");
 
         if (ds_text_starts(name, "feedback.kappa"))
             name += strlen("feedback.");
         ds_text_list(label->text, sizeof label->text, name);
         ds_text_append(label->text, sizeof label->text, " = ");
-        append_value(label, json_object_get(change, "value"), text_of(change, "unit"));
+        append_value(label, json_object_get(change, "value"), ds_member_text(change, "unit"));
     }
 }
 
 /* An event of a kind that is not known here is labelled with that kind. */
 static enum ds_tone describe(struct ds_label *label, const json_t *event)
 {
-    const char *kind = text_of(event, "event");
+    const char *kind = ds_member_text(event, "event");
     char *text = label->text;
 
     if (json_is_array(json_object_get(event, "changes"))) {
@@ -49,7 +44,7 @@ static enum ds_tone describe(struct ds_label *label, const json_t *event)
         return DS_TONE_ACCENT;
     }
     if (ds_text_equal(kind, "fault")) {
-        ds_text_format(text, sizeof label->text, "fault: %s", text_of(event, "reason"));
+        ds_text_format(text, sizeof label->text, "fault: %s", ds_member_text(event, "reason"));
         return DS_TONE_ALARM;
     }
     if (ds_text_equal(kind, "gap")) {
@@ -60,12 +55,12 @@ static enum ds_tone describe(struct ds_label *label, const json_t *event)
 
     if (ds_text_equal(kind, "kick")) {
         ds_text_copy(text, sizeof label->text, "kick ");
-        append_value(label, json_object_get(event, "amplitude"), text_of(event, "unit"));
+        append_value(label, json_object_get(event, "amplitude"), ds_member_text(event, "unit"));
     } else if (ds_text_equal(kind, "state")) {
-        ds_text_format(text, sizeof label->text, "state: %s", text_of(event, "state"));
+        ds_text_format(text, sizeof label->text, "state: %s", ds_member_text(event, "state"));
     } else {
         ds_text_copy(text, sizeof label->text,
-                     ds_text_equal(kind, "mark") ? text_of(event, "text") : kind);
+                     ds_text_equal(kind, "mark") ? ds_member_text(event, "text") : kind);
     }
     return ds_text_equal(kind, "estop") ? DS_TONE_ALARM : DS_TONE_PLAIN;
 }
@@ -83,7 +78,7 @@ static bool changes_trips(const json_t *event)
     const json_t *changes = json_object_get(event, "changes");
 
     for (size_t i = 0; i < json_array_size(changes); i++) {
-        if (ds_text_starts(text_of(json_array_get(changes, i), "name"), "trips."))
+        if (ds_text_starts(ds_member_text(json_array_get(changes, i), "name"), "trips."))
             return true;
     }
     return false;
@@ -123,8 +118,8 @@ static bool take(struct ds_run_events *events, const json_t *event, const struct
 
     events->trips_changed = events->trips_changed || changes_trips(event);
     if (time < view->from || time > view->to + beyond ||
-        ds_text_equal(text_of(event, "event"), "state") ||
-        ds_text_equal(text_of(event, "event"), "begin"))
+        ds_text_equal(ds_member_text(event, "event"), "state") ||
+        ds_text_equal(ds_member_text(event, "event"), "begin"))
         return true;
 
     enum ds_tone tone = describe(&label, event);

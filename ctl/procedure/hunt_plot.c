@@ -166,6 +166,7 @@ static bool draw_plane(const struct ds_hunt *hunt, const struct ds_subject *subj
     double *at[] = {column(switches, "value", -1), column(switches, "and", -1)};
     struct ds_chart_plot plot = {.axes = {axis_of(result, "over", "unit", &hunt->along),
                                           axis_of(result, "and", "and_unit", &hunt->across)},
+                                 .source = source,
                                  .present = {NAN, NAN},
                                  .measured = {{at[0], at[1]}, json_array_size(switches)},
                                  .count = 1,

@@ -1,4 +1,5 @@
 lib_libdynsub_a_SOURCES += \
+	lib/base/clock.h \
 	lib/base/denormals.c lib/base/denormals.h \
 	lib/base/error.c lib/base/error.h \
 	lib/base/exit.h \

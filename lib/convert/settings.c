@@ -5,13 +5,7 @@
 #include "config/yaml.h"
 #include "daq/bench.h"
 #include "record/folder.h"
-
-static const char *text_of(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-
-    return text ? text : "";
-}
+#include "rpc/member.h"
 
 static json_int_t tick_of(const json_t *event)
 {
@@ -47,10 +41,10 @@ static struct ds_test *parse(char *text, struct ds_test_options options, struct 
 struct ds_test *ds_run_test(const struct ds_run_info *info, struct ds_error *error)
 {
     const json_t *configuration = json_object_get(info->metadata, "configuration");
-    const char *backend = text_of(json_object_get(configuration, "daq"), "backend");
+    const char *backend = ds_member_text(json_object_get(configuration, "daq"), "backend");
     struct ds_test_options options = {
-        .bench_text = text_of(info->metadata, "bench"),
-        .simulated = !ds_text_equal(backend, text_of(info->metadata, "backend")),
+        .bench_text = ds_member_text(info->metadata, "bench"),
+        .simulated = !ds_text_equal(backend, ds_member_text(info->metadata, "backend")),
         .run_folder = info->folder,
     };
 
@@ -109,7 +103,7 @@ static char *list_values(const json_t *changes)
     for (size_t i = 0; out && i < json_array_size(changes); i++) {
         const json_t *change = json_array_get(changes, i);
 
-        put_value(out, json_object_get(change, "value"), text_of(change, "unit"));
+        put_value(out, json_object_get(change, "value"), ds_member_text(change, "unit"));
         fputc('\0', out);
     }
     if (out && fclose(out) == 0)
@@ -141,7 +135,7 @@ struct ds_test *ds_run_test_after(const struct ds_test *test, const json_t *even
     struct ds_problems problems = {0};
 
     for (size_t i = 0; values && i < count; i++, value += strlen(value) + 1) {
-        changes[i] = (struct ds_change){text_of(json_array_get(list, i), "name"), value};
+        changes[i] = (struct ds_change){ds_member_text(json_array_get(list, i), "name"), value};
         check_bench(test, changes[i], &problems);
     }
 

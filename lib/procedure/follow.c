@@ -4,6 +4,7 @@
 
 #include "procedure/change.h"
 #include "procedure/gauge.h"
+#include "rpc/member.h"
 #include "setup/changes.h"
 
 #define STAIR_SECONDS 0.1
@@ -32,17 +33,12 @@ struct measurement {
     uint64_t first_tick;
 };
 
-static json_int_t whole(const json_t *point, const char *key)
-{
-    return json_integer_value(json_object_get(point, key));
-}
-
 static bool belongs_to(const json_t *point, const struct ds_schedule *schedule, size_t index)
 {
     const char *key = json_string_value(json_object_get(point, "key"));
 
-    return index < schedule->count && whole(point, "step") == (json_int_t)index + 1 && key &&
-           ds_text_equal(key, schedule->steps[index].key);
+    return index < schedule->count && ds_member_whole(point, "step") == (json_int_t)index + 1 &&
+           key && ds_text_equal(key, schedule->steps[index].key);
 }
 
 bool ds_schedule_finished(const struct ds_schedule *schedule, const json_t *points, size_t *count,
@@ -358,7 +354,7 @@ static bool begin(struct follower *follower, struct ds_error *error)
             follower->signals[follower->signal_count++] = signal;
     }
     follower->attempt =
-        1 + (int)whole(json_array_get(points, json_array_size(points) - 1), "attempt");
+        1 + (int)ds_member_whole(json_array_get(points, json_array_size(points) - 1), "attempt");
 
     return ds_schedule_finished(schedule, points, &follower->index, error) &&
            ds_logbook_add(follower->book, json_pack("{si}", "attempt", follower->attempt), error) &&

@@ -5,9 +5,9 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "rpc/json.h"
 
@@ -185,13 +185,9 @@ const json_t *ds_logbook_points(const struct ds_logbook *book)
 
 void ds_logbook_progress(struct ds_logbook *book, double fraction, const char *format, ...)
 {
-    struct timespec clock;
+    double now = ds_clock_seconds();
     char text[DS_TEXT_SIZE / 2];
     va_list arguments;
-
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &clock);
-
-    double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
 
     if (!book || now - book->shown < SHOW_SECONDS)
         return;

@@ -9,13 +9,7 @@
 #include "convert/settings.h"
 #include "engine/snapshot.h"
 #include "record/folder.h"
-
-static const char *text_of(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-
-    return text ? text : "";
-}
+#include "rpc/member.h"
 
 static bool restore(struct ds_restaging *staging, const char *folder, struct ds_error *error)
 {
@@ -97,14 +91,14 @@ static bool kick(struct ds_restaging *staging, const json_t *event, struct ds_er
     for (size_t i = 0; i < ds_plan_count(plan, DS_STAGE_EXCITATION); i++) {
         const struct ds_wave *wave = &plan->waves[i].wave;
 
-        if (wave->type->on_command && ds_text_equal(wave->name, text_of(event, "name"))) {
+        if (wave->type->on_command && ds_text_equal(wave->name, ds_member_text(event, "name"))) {
             ds_engine_kick(staging->engine, i,
                            json_number_value(json_object_get(event, "amplitude")),
                            json_number_value(json_object_get(event, "width")));
             return true;
         }
     }
-    return DS_FAIL(error, "the test has no kick named \"%s\"", text_of(event, "name"));
+    return DS_FAIL(error, "the test has no kick named \"%s\"", ds_member_text(event, "name"));
 }
 
 bool ds_event_is_order(const json_t *event)
@@ -113,7 +107,7 @@ bool ds_event_is_order(const json_t *event)
                                         "shutdown", "fault", "overflow", "new_engine"};
 
     for (size_t i = 0; i < DS_COUNT(names); i++) {
-        if (ds_text_equal(text_of(event, "event"), names[i]))
+        if (ds_text_equal(ds_member_text(event, "event"), names[i]))
             return true;
     }
     return ds_event_changes(event);
@@ -121,7 +115,7 @@ bool ds_event_is_order(const json_t *event)
 
 bool ds_restaging_obey(struct ds_restaging *staging, const json_t *event, struct ds_error *error)
 {
-    const char *name = text_of(event, "event");
+    const char *name = ds_member_text(event, "event");
 
     if (ds_text_equal(name, "new_engine"))
         return DS_FAIL(error, "the card was opened again, with a new engine");

@@ -7,12 +7,13 @@
 #include <math.h>
 #include <poll.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "procedure/site.h"
 #include "rpc/address.h"
 #include "rpc/json.h"
 #include "rpc/lines.h"
+#include "rpc/member.h"
 #include "rpc/message.h"
 #include "setup/describe.h"
 
@@ -42,14 +43,6 @@ struct site {
 
 #define ASKED (-1)
 #define FIRST_COLUMN 3 /* after tick, time and flags */
-
-static double seconds(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static bool lose(struct site *site, const char *cause, struct ds_error *error)
 {
@@ -93,7 +86,7 @@ static bool check_answer(const json_t *answer, struct ds_error *error)
 static bool take_answer(struct site *site, const json_t *answer, struct ds_error *error)
 {
     json_t *result = json_object_get(answer, "result");
-    json_int_t id = json_integer_value(json_object_get(answer, "id"));
+    json_int_t id = ds_member_whole(answer, "id");
     json_t *ramps_end = json_object_get(result, "ramps_end");
 
     site->unanswered -= site->unanswered > 0;
@@ -101,7 +94,7 @@ static bool take_answer(struct site *site, const json_t *answer, struct ds_error
         json_decref(site->answer);
         site->answer = json_incref(result);
     }
-    if (id > 0 && json_integer_value(json_object_get(result, "tick")) > id)
+    if (id > 0 && ds_member_whole(result, "tick") > id)
         site->base.late_orders++;
     if (ramps_end)
         site->ramps_end = (uint64_t)json_integer_value(ramps_end);
@@ -118,7 +111,6 @@ static bool take_answers(struct site *site, struct ds_error *error)
 
     for (const char *line; (line = ds_lines_take(&site->orders));) {
         json_t *answer = json_loads(line, 0, NULL);
-
         json_t *alert = json_object_get(json_object_get(answer, "params"), "text");
 
         if (alert)
@@ -142,7 +134,7 @@ static json_t *lease_params(const struct site *site)
 
 static bool renew(struct site *site, struct ds_error *error)
 {
-    site->renewed = seconds();
+    site->renewed = ds_clock_seconds();
     return !site->leased || request(site, &site->orders, 0, "lease", lease_params(site), error);
 }
 
@@ -162,11 +154,11 @@ static bool exchange(struct site *site, bool for_rows, double deadline, struct d
         {for_rows ? site->stream.fd : -1, .events = POLLIN},
     };
 
-    if (seconds() - site->renewed > RENEW_SECONDS && !renew(site, error))
+    if (ds_clock_seconds() - site->renewed > RENEW_SECONDS && !renew(site, error))
         return false;
     if (poll(watched, DS_COUNT(watched), (int)(1000 * RENEW_SECONDS)) <= 0 ||
         !watched[for_rows].revents) {
-        if (seconds() > deadline)
+        if (ds_clock_seconds() > deadline)
             return lose(site, "it has fallen silent", error);
     }
 
@@ -178,7 +170,7 @@ static bool exchange(struct site *site, bool for_rows, double deadline, struct d
 /* Waits for every answer, also after a refusal, which it then gives. */
 static bool flush(struct site *site, struct ds_error *error)
 {
-    double deadline = seconds() + SILENCE_SECONDS;
+    double deadline = ds_clock_seconds() + SILENCE_SECONDS;
     struct ds_error later;
     bool fine = true;
 
@@ -199,14 +191,14 @@ static bool take_lease(struct site *site, struct ds_error *error)
 
     json_object_set_new(params, "restore", ds_json_text(site->found));
     ds_lines_queue(&site->orders, ds_rpc_request(NULL, "alerts", NULL));
-    site->renewed = seconds();
+    site->renewed = ds_clock_seconds();
     site->leased = call(site, "lease", params, error);
     return site->leased;
 }
 
 static json_t *next_message(struct site *site, struct ds_error *error)
 {
-    double deadline = seconds() + ROW_SILENCE_SECONDS;
+    double deadline = ds_clock_seconds() + ROW_SILENCE_SECONDS;
     const char *line;
 
     while (!(line = ds_lines_take(&site->stream))) {
@@ -269,9 +261,7 @@ static void end_rows(struct site *site)
 static size_t column_of(const json_t *signals, const char *name)
 {
     for (size_t i = 0; i < json_array_size(signals); i++) {
-        const char *own = json_string_value(json_object_get(json_array_get(signals, i), "name"));
-
-        if (own && ds_text_equal(own, name))
+        if (ds_text_equal(ds_member_text(json_array_get(signals, i), "name"), name))
             return i;
     }
     return json_array_size(signals);
@@ -369,13 +359,6 @@ static bool take_order(struct ds_site *base, const struct ds_site_order *order,
     return request(site, &site->orders, at, methods[order->kind], params, error);
 }
 
-static bool is_text(const json_t *object, const char *key, const char *text)
-{
-    const char *own = json_string_value(json_object_get(object, key));
-
-    return own && ds_text_equal(own, text);
-}
-
 static bool ask(struct ds_site *base, struct ds_site_state *state, struct ds_error *error)
 {
     struct site *site = (struct site *)base;
@@ -383,14 +366,14 @@ static bool ask(struct ds_site *base, struct ds_site_state *state, struct ds_err
     if (!flush(site, error) || !call(site, "status", NULL, error))
         return false;
 
-    const char *reason =
-        json_string_value(json_object_get(json_object_get(site->answer, "fault"), "reason"));
-
-    *state = (struct ds_site_state){.at_rest = is_text(site->answer, "phase", "rest"),
-                                    .ramps_end = site->ramps_end};
-    while (state->state < DS_FAULT && !is_text(site->answer, "state", ds_state_name(state->state)))
+    *state = (struct ds_site_state){
+        .at_rest = ds_text_equal(ds_member_text(site->answer, "phase"), "rest"),
+        .ramps_end = site->ramps_end};
+    while (state->state < DS_FAULT &&
+           !ds_text_equal(ds_member_text(site->answer, "state"), ds_state_name(state->state)))
         state->state++;
-    ds_error_set(&state->fault, "%s", reason ? reason : "");
+    ds_error_set(&state->fault, "%s",
+                 ds_member_text(json_object_get(site->answer, "fault"), "reason"));
     return true;
 }
 

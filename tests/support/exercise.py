@@ -2,6 +2,7 @@
 
 It takes the path of the test's file, and is for tests that watch the loop meanwhile.
 """
+import subprocess
 import sys
 import threading
 
@@ -77,8 +78,7 @@ def main(file):
     assert daemon.call("wait", state="idle")["state"] == "idle"
     assert daemon.call("log.stop")["rows"] > 0
 
-    with open(file) as text:
-        daemon.call("load", text=text.read())
+    subprocess.run(["dsctl", "load", file], check=True)
     reader.join()
     assert sum(counts) > 0
     daemon.call("start")
