@@ -66,6 +66,10 @@ problem, each with *file*, *line*, *name*, *value*, *message* and *text*.
 
 # ENVIRONMENT
 
+*DYNSUB_PLUGIN_DIR*
+	A folder of plug-ins that you trust, by its absolute path. A bare name is
+	sought there before the installed folder.
+
 *DYNSUB_SOCKET*
 	The daemon's socket, unless *--socket* names it.
 

@@ -51,7 +51,7 @@ sys.exit(status)' "$@"
 @test "every example works" {
     local example examples
 
-    cp -r "$CONF"/*.yaml "$CONF/plans" .
+    cp -r "$CONF"/*.yaml "$CONF/quake.csv" "$CONF/plans" .
     dsctl simulate arm.yaml --duration 3s --set model.initial.x1=0.1 --out runs/decay >/dev/null
     start_daemon arm-hybrid.yaml
     mapfile -t examples < <(dsctl --help --json | jq -r '.commands[].examples[]')
