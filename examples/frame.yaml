@@ -23,7 +23,8 @@ model:
   subtract: {mass: 20 kg, damping: 100 N s/m, stiffness: 200 kN/m, at: [1]}
 
 excitation:
-  # 3. Your record. Give `unit` and `step` if the file does not; motions are relative to the ground.
+  # 3. Your record. Give `unit` and `step` only if the file does not. Motions are relative to
+  #    the ground.
   ground: {type: record, port: ground, file: quake.csv, unit: m/s2, scale: 0.5}
 
 inputs:

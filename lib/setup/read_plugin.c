@@ -32,7 +32,9 @@ static void make_absolute(const struct ds_test *test, struct ds_node *node)
     if (*node->text == '/' || !realpath(dirname(file), path))
         return;
 
-    if (ds_text_append(path, sizeof path, "/%s", node->text + 2 * ds_text_starts(node->text, "./")))
+    const char *rest = ds_text_starts(node->text, "./") ? node->text + strlen("./") : node->text;
+
+    if (ds_text_append(path, sizeof path, "/%s", rest))
         ds_node_assign(node, path);
 }
 

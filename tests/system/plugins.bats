@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Plug-ins, built with pkg-config against an installed header.
-# shellcheck disable=SC2016 # jq's variables
+# shellcheck disable=SC2016,SC2030,SC2031 # jq's variables; bats sets output
 
 load ../support/daemon
 load ../support/shims
