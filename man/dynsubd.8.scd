@@ -136,6 +136,12 @@ and end the daemon. SIGTSTP is blocked, since it would freeze the outputs.
 	The test or its bench file is wrong, or the bench does not fit the card. The
 	service is not restarted.
 
+# ENVIRONMENT
+
+*DYNSUB_PLUGIN_DIR*
+	A folder of plug-ins that clients may load by bare name, by its absolute
+	path. It is searched before the installed folder.
+
 # FILES
 
 _@sysconfdir@/dynsub/dynsub.yaml_
