@@ -22,7 +22,7 @@ if !SANITIZED
 TESTS += $(SWEEP_TESTS)
 endif
 TESTS += $(SYSTEM_TESTS) $(PHYSICS_TESTS)
-EXTRA_DIST += tests/physics tests/support tests/sweeps tests/system
+EXTRA_DIST += tests/peers tests/physics tests/support tests/sweeps tests/system
 
 # For a build that the whole suite has passed elsewhere: a package's.
 check-unit:

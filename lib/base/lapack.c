@@ -113,7 +113,7 @@ bool ds_eigen_large(size_t n, double *k, double *m, double *values, size_t *inde
     int info = -1;
 
     if (is_finite(n * n, k) && is_finite(n * n, m))
-        info = LAPACKE_dsygvd(LAPACK_COL_MAJOR, 1, 'V', 'L', (int)n, k, (int)n, m, (int)n, values);
+        info = LAPACKE_dsygvd(LAPACK_COL_MAJOR, 1, 'V', 'U', (int)n, k, (int)n, m, (int)n, values);
     *indefinite = info > (int)n ? (size_t)info - n : 0;
     return info == 0 && is_finite(n * n, k) && is_finite(n, values);
 }

@@ -140,7 +140,8 @@ static bool reduce(struct ds_linear_part *part, const struct ds_part_request *re
                    struct ds_error *error)
 {
     struct ds_reduction_request modal = {request->matrices, request->undamped, count_kept(request),
-                                         .period = request->period};
+                                         .period = request->period,
+                                         .coefficients = request->coefficients};
 
     tell_truncation(part, request->undamped, modal.modes);
     if (!choose_rows(part, request, &modal, error))

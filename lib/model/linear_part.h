@@ -31,7 +31,7 @@ struct ds_part_request {
 
     /* For a reduction. Without `undamped` it makes none, and condenses the other massless rows. */
     const struct ds_undamped *undamped;
-    const double *coefficients; /* NULL, or each mode's 2 zeta omega, which stands for C */
+    const double *coefficients; /* NULL, or the damping of each of its shapes in place of C */
     double period, cutoff;      /* s and rad/s */
     size_t most_modes;
     bool subtracted; /* its damping may then be indefinite */

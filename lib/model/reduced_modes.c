@@ -76,7 +76,7 @@ static void fill(const struct ds_reduction *reduction, const struct ds_linear *r
     for (size_t j = 0; j < reduction->blocks; j++) {
         double omega = j < kept ? reduction->omega[j] : reduction->A[reduction->stride + j];
 
-        whole->M[j * n + j] = 1;
+        whole->M[j * n + j] = j < kept;
         whole->K[j * n + j] = omega * omega;
         if (j < kept)
             memcpy(whole->C + j * n, reduction->damping + j * kept, kept * sizeof *whole->C);
@@ -86,7 +86,7 @@ static void fill(const struct ds_reduction *reduction, const struct ds_linear *r
     attach(rest->size, rest->K, places, n, whole->K);
 }
 
-/* The highest modes are the static correction's, and mean nothing. */
+/* The static correction has no mass, and adds no modes of its own. */
 static struct ds_mode *list_whole(const struct ds_structure *structure,
                                   const struct ds_matrices *whole,
                                   const struct ds_undamped *undamped, const double *places,
@@ -94,7 +94,7 @@ static struct ds_mode *list_whole(const struct ds_structure *structure,
 {
     size_t n = whole->size;
     size_t correction = structure->reduction->blocks - structure->reduction->modes;
-    size_t kept = undamped->finite > correction ? undamped->finite - correction : 0;
+    size_t kept = undamped->finite < n - correction ? undamped->finite : n - correction;
     bool approximate = false;
     double *damping = ds_matrices_project(whole, undamped, kept, &approximate);
     struct ds_reduction_request request = {whole, undamped, kept, damping, .period = 1};

@@ -5,15 +5,21 @@
 
 #include "base/linalg.h"
 
-/* The correction's blocks swing at twice the loop's rate. They lag a load by a ninth of a tick. */
-#define CORRECTION_TURNS 2
-#define CORRECTION_DAMPING 0.7
+/*
+ * A block of the correction lags a load as its damping says, but by at least a ninth of a tick. Its
+ * damping ratio lies between these two: with more, a joined specimen would need many sub-steps.
+ */
+#define LEAST_LAG 0.11
+#define LEAST_RATIO 0.7
+#define MOST_RATIO 2
 #define NEGLIGIBLE 1e-12 /* of a coordinate's whole flexibility */
 
 /* What the modes that are left out yield to static loads: the sum of column x column. */
 struct correction {
     size_t count;
     double columns[DS_MAX_COORDINATES][DS_MAX_COORDINATES];
+    size_t pivots[DS_MAX_COORDINATES];
+    double lags[DS_MAX_COORDINATES];                     /* s */
     double left[DS_MAX_COORDINATES][DS_MAX_COORDINATES]; /* what they do not yet hold */
     double whole[DS_MAX_COORDINATES];                    /* with the kept modes' too */
 };
@@ -27,6 +33,12 @@ static double part_in(const struct ds_reduction_request *request, size_t coordin
     return row < n ? shape[row] : ds_dot_long(n, shape, request->matrices->ground);
 }
 
+/* Turns a mode's shape into that of unit stiffness. */
+static double softness(const struct ds_undamped *undamped, size_t mode)
+{
+    return mode < undamped->finite ? 1 / undamped->omega[mode] : 1;
+}
+
 static void add_up_flexibility(const struct ds_reduction_request *request,
                                struct correction *correction)
 {
@@ -37,7 +49,7 @@ static void add_up_flexibility(const struct ds_reduction_request *request,
         double parts[DS_MAX_COORDINATES];
 
         for (size_t i = 0; i < size; i++) {
-            parts[i] = part_in(request, i, j) / (j < undamped->finite ? undamped->omega[j] : 1);
+            parts[i] = part_in(request, i, j) * softness(undamped, j);
             correction->whole[i] += parts[i] * parts[i];
         }
         for (size_t i = 0; j >= request->modes && i < size; i++)
@@ -79,8 +91,54 @@ static void find_correction(const struct ds_reduction_request *request,
             column[i] = correction->left[pivot][i] / sqrt(correction->left[pivot][pivot]);
         for (size_t i = 0; i < size; i++)
             ds_subtract(size, column[i], column, correction->left[i]);
-        correction->count++;
+        correction->pivots[correction->count++] = (size_t)pivot;
     }
+}
+
+/* The damping of a sum of the modes that are left out, each of unit stiffness. */
+static double damping_of(const struct ds_reduction_request *request, const double *weights,
+                         double *shape)
+{
+    size_t n = request->matrices->size;
+    double sum = 0;
+
+    memset(shape, 0, n * sizeof *shape);
+    for (size_t j = request->modes; j < n; j++) {
+        double weight = weights[j] * softness(request->undamped, j);
+
+        if (request->coefficients)
+            sum += request->coefficients[j] * weight * weight;
+        else
+            ds_subtract(n, -weight, request->undamped->shapes + j * n, shape);
+    }
+    for (size_t i = 0; !request->coefficients && i < n; i++)
+        sum += shape[i] * ds_dot_long(n, request->matrices->C + i * n, shape);
+    return sum;
+}
+
+/* Each column is such a sum of unit stiffness, whose weights follow by the same elimination. */
+static bool find_lags(const struct ds_reduction_request *request, struct correction *correction)
+{
+    size_t n = request->matrices->size;
+    double *all = calloc((correction->count + 1) * n, sizeof *all);
+
+    if (!all)
+        return false;
+
+    for (size_t k = 0; k < correction->count; k++) {
+        size_t pivot = correction->pivots[k];
+        double size = correction->columns[k][pivot];
+        double *weights = all + k * n;
+
+        for (size_t j = request->modes; j < n; j++)
+            weights[j] = part_in(request, pivot, j) * softness(request->undamped, j) / size;
+        for (size_t before = 0; before < k; before++)
+            ds_subtract(n, correction->columns[before][pivot] / size, all + before * n, weights);
+        correction->lags[k] = fmax(damping_of(request, weights, all + correction->count * n),
+                                   LEAST_LAG * request->period);
+    }
+    free(all);
+    return true;
 }
 
 static struct ds_reduction *allocate(const struct ds_reduction_request *request, size_t blocks)
@@ -162,11 +220,13 @@ static void set_mode(struct ds_reduction *reduction, const struct ds_reduction_r
 struct ds_reduction *ds_reduce(const struct ds_reduction_request *request, struct ds_error *error)
 {
     struct correction correction = {0};
-    double omega = 2 * M_PI * CORRECTION_TURNS / request->period;
+    double quickest = 2 * LEAST_RATIO / (LEAST_LAG * request->period);
 
     find_correction(request, &correction);
 
-    struct ds_reduction *reduction = allocate(request, request->modes + correction.count);
+    struct ds_reduction *reduction = find_lags(request, &correction)
+                                         ? allocate(request, request->modes + correction.count)
+                                         : NULL;
 
     if (!reduction) {
         ds_error_set(error, "out of memory");
@@ -175,9 +235,11 @@ struct ds_reduction *ds_reduce(const struct ds_reduction_request *request, struc
     for (size_t j = 0; j < request->modes; j++)
         set_mode(reduction, request, j);
     for (size_t j = 0; j < correction.count; j++) {
+        double omega = fmin(quickest, 2 * MOST_RATIO / correction.lags[j]);
+
         for (size_t i = 0; i < reduction->size; i++)
             correction.columns[j][i] *= omega;
-        set_block(reduction, request->modes + j, omega, 2 * CORRECTION_DAMPING * omega,
+        set_block(reduction, request->modes + j, omega, correction.lags[j] * omega * omega,
                   correction.columns[j]);
     }
     if (ds_decouple(reduction, error))

@@ -7,8 +7,8 @@
  * A holds its blocks' four entries by rows, likewise in four arrays. The padding is zero.
  *
  * The first blocks are the modes that are kept. The flexibility of all others, massless ones too,
- * is the static correction: a few more blocks, so quick that they settle within a tick. As blocks
- * they stay passive, and leave no algebraic loop through an element or a specimen.
+ * is the static correction: a few more blocks, which follow a load with only their damping's lag.
+ * As blocks they stay passive, and leave no algebraic loop through an element or a specimen.
  */
 #ifndef DS_MODEL_REDUCTION_H
 #define DS_MODEL_REDUCTION_H
@@ -48,6 +48,8 @@ struct ds_reduction_request {
     struct ds_row_list rows; /* the coordinates; the row after the last is the ground's load */
     uint32_t loaded;
     double period;
+    const double
+        *coefficients; /* NULL, or the damping of each of undamped's shapes in place of C */
 };
 
 /* The caller frees it. Not for the loop thread. */

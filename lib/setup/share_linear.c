@@ -110,11 +110,14 @@ static bool fit_rayleigh(struct ds_linear_reading *reading, const struct ds_unda
     return true;
 }
 
-/* Each mode's 2 zeta omega, from the ratios and from Rayleigh's factors. */
+/* The damping of each shape, which for a finite mode is 2 zeta omega, from the ratios and from
+ * Rayleigh's factors. */
 static void find_coefficients(const struct ds_linear_reading *reading,
                               const struct ds_undamped *modes, struct ds_rayleigh rayleigh,
                               double *coefficients)
 {
+    for (size_t j = modes->finite; j < modes->size; j++)
+        coefficients[j] = rayleigh.stiffness;
     for (size_t j = 0; j < modes->finite; j++) {
         double omega = modes->omega[j];
 
