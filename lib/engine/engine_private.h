@@ -21,6 +21,9 @@ struct ds_reach {
         double min, max;
         uint64_t end; /* its last tick */
     } spans[DS_REACH_SPANS];
+
+    double stand;  /* where the actuator has stood since it last moved */
+    double astray; /* ticks for which it has been told to be elsewhere since then */
 };
 
 struct ds_engine {

@@ -113,8 +113,8 @@ struct ds_error ds_fault_reason(const struct ds_fault *fault, const struct ds_pl
         break;
     case DS_FAULT_FOLLOWING:
         ds_error_set(&reason,
-                     "not following: the actuator of %s stands at %s, but its nearest recent "
-                     "command is %s; if the rig is sound, widen %s.following",
+                     "not following: the actuator of %s stands at %s, but was sent to "
+                     "%s; if the rig is sound, widen %s.following",
                      signal->name, quantity(fault->value, &signal->unit).text,
                      quantity(fault->bound, &signal->unit).text, signal->name);
         break;

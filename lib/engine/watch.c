@@ -3,6 +3,9 @@
 
 #include "engine/engine_private.h"
 
+#define STANDSTILL 0.05 /* of the tolerance: an actuator that moves less stands still */
+#define FORGIVEN 0.25   /* of a tick astray, for each that is not; so rare spikes do not add up */
+
 static bool is_finite(struct ds_engine *engine, enum ds_fault_place place, size_t index,
                       double value)
 {
@@ -128,6 +131,18 @@ static double nearest_command(const struct ds_reach *reach, double lag_ticks, do
     return fmin(fmax(position, min), max);
 }
 
+/* A fast command passes a jammed actuator within every lag, so that it seems to follow. */
+static bool is_jammed(struct ds_reach *reach, const struct ds_output_plan *plan, double position,
+                      bool astray)
+{
+    if (!(fabs(position - reach->stand) <= STANDSTILL * plan->tolerance)) {
+        reach->stand = position;
+        reach->astray = 0;
+    }
+    reach->astray = astray ? reach->astray + 1 : fmax(reach->astray - FORGIVEN, 0);
+    return reach->astray > 2 * plan->lag_ticks + 1;
+}
+
 /* Whatever its lag within the allowance, a sound actuator stands among its recent commands. */
 static void check_following(struct ds_engine *engine, size_t output)
 {
@@ -135,15 +150,21 @@ static void check_following(struct ds_engine *engine, size_t output)
     struct ds_reach *reach = &engine->reach[output];
     double command = engine->written[output];
     double position = ds_source_value(&plan->sensor, engine->signals);
+    bool astray = !(fabs(position - command) <= plan->tolerance);
 
-    for (size_t i = 0; reach->checked + 1 != engine->tick && i < DS_REACH_SPANS; i++)
-        reach->spans[i] = (struct ds_reach_span){command, command, engine->tick};
+    if (reach->checked + 1 != engine->tick) {
+        for (size_t i = 0; i < DS_REACH_SPANS; i++)
+            reach->spans[i] = (struct ds_reach_span){command, command, engine->tick};
+        reach->astray = 0;
+    }
     note_command(reach, engine->tick, command, plan->lag_ticks);
-    if (fabs(position - command) <= plan->tolerance ||
-        !is_finite(engine, DS_IN_OUTPUT_SENSOR, output, position))
+
+    bool jammed = is_jammed(reach, plan, position, astray);
+
+    if (!astray || !is_finite(engine, DS_IN_OUTPUT_SENSOR, output, position))
         return;
 
-    double nearest = nearest_command(reach, plan->lag_ticks, position);
+    double nearest = jammed ? command : nearest_command(reach, plan->lag_ticks, position);
 
     if (fabs(position - nearest) > plan->tolerance)
         ds_engine_fault(engine, (struct ds_fault){DS_FAULT_FOLLOWING, .index = output,

@@ -74,6 +74,23 @@ SCENARIO(an_actuators_own_lag_is_allowed_for_and_a_jam_is_not)
     bed_close(bed);
 }
 
+/* At 40 Hz the actuator gives under half its command, and every lag holds four periods. */
+SCENARIO(a_jam_shows_under_a_command_that_is_faster_than_the_lag)
+{
+    struct bed *bed = bed_open(SHAKER);
+
+    bed_set(bed, "outputs.u.following.lag", "100 ms");
+    bed_set(bed, "excitation.s.frequency", "40 Hz");
+    bed_start(bed);
+    assert_int_equal(ticks_to_fault(bed), 5000);
+    bed_set(bed, "rig.actuator.jammed", "true");
+
+    /* It coasts for up to 0.1 s. Then two lags, or 2.5 if a sixth of the commands pass near it. */
+    assert_in_range(ticks_to_fault(bed), 200, 100 + 250);
+    assert_contains(bed_reason(bed).message, "not following");
+    bed_close(bed);
+}
+
 SCENARIO(a_jam_on_the_way_to_the_centre_shows_after_the_tolerance_and_the_lag)
 {
     struct bed *bed =
@@ -156,6 +173,7 @@ int main(void)
         cmocka_unit_test(a_sensor_that_sticks_is_a_fault_only_where_the_check_is_on),
         cmocka_unit_test(a_dead_sensor_that_reads_only_noise_sticks_within_its_band),
         cmocka_unit_test(an_actuators_own_lag_is_allowed_for_and_a_jam_is_not),
+        cmocka_unit_test(a_jam_shows_under_a_command_that_is_faster_than_the_lag),
         cmocka_unit_test(a_jam_on_the_way_to_the_centre_shows_after_the_tolerance_and_the_lag),
         cmocka_unit_test(a_links_deliberate_delay_is_no_failure_to_follow),
         cmocka_unit_test(a_value_that_is_not_finite_is_seen_even_where_no_signal_shows_it),
