@@ -202,7 +202,7 @@ static void set_mode(struct ds_reduction *reduction, const struct ds_reduction_r
     size_t n = request->matrices->size;
     size_t stride = reduction->stride;
     double omega = reduction->omega[mode];
-    double parts[DS_MAX_COORDINATES];
+    double parts[DS_MAX_COORDINATES] = {0};
 
     for (size_t i = 0; i < reduction->size; i++) {
         size_t row = request->rows.at[i];

@@ -306,7 +306,8 @@ def test_files_with_massless_rows():
         np.savetxt(f"{folder}/K.csv", chain([400] * 4), delimiter=",")
         files = {"model.mass": f"{folder}/M.csv", "model.stiffness": f"{folder}/K.csv"}
         for integrator in ("exact", "kr_alpha"):
-            modes = physics.dsctl("modes", "building.yaml", files | {"model.integrator": integrator})
+            files["model.integrator"] = integrator
+            modes = physics.dsctl("modes", "building.yaml", files)
             agree(modes["omega"], 10 * (np.sqrt(5) + np.array([-1, 1])) / 2, 1e-12)
 
     data = pathlib.Path(os.environ.get("DS_DATA", "/nonexistent"), "matrices")
