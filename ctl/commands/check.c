@@ -4,6 +4,7 @@
 #include "ctl/output.h"
 #include "rpc/json.h"
 #include "setup/describe.h"
+#include "setup/notices.h"
 
 static json_t *run(struct ds_call *call)
 {
@@ -18,6 +19,7 @@ static json_t *run(struct ds_call *call)
                   ds_describe_signals(test->plan.signals, ds_plan_signal_count(&test->plan)),
                   "delays", ds_describe_delays(test));
 
+    json_object_set_new(result, "warnings", ds_describe_notices(test));
     ds_test_destroy(test);
     return result;
 }
@@ -51,6 +53,7 @@ static void print_delay(const json_t *delay)
 static void print(const struct ds_call *call, const json_t *result)
 {
     const json_t *delays = json_object_get(result, "delays");
+    const json_t *warnings = json_object_get(result, "warnings");
     size_t signals = json_array_size(json_object_get(result, "signals"));
 
     (void)call;
@@ -59,6 +62,8 @@ static void print(const struct ds_call *call, const json_t *result)
            ds_member_text(result, "backend"));
     for (size_t i = 0; i < json_array_size(delays); i++)
         print_delay(json_array_get(delays, i));
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        printf("warning: %s\n", json_string_value(json_array_get(warnings, i)));
 }
 
 const struct ds_command ds_command_check = {
@@ -67,7 +72,8 @@ const struct ds_command ds_command_check = {
     .description = "Checks a test, and the bench file that it names, as the daemon would, but "
                    "opens no card. It prints every error with its file and line. For a sound test "
                    "it shows what delays each path through the loop.",
-    .result = "Gives errors; for a sound test also file, backend, rate, signals and delays.",
+    .result =
+        "Gives errors; for a sound test also file, backend, rate, signals, delays and warnings.",
     .uses = DS_USES(DS_CONFIGURATION_USES),
     .examples = DS_TEXTS("dsctl check arm-hybrid.yaml", "dsctl check --set loop.rate=5kHz"),
     .run = run,

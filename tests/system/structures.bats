@@ -55,7 +55,9 @@ refused() {
 
 @test "a structure too large for the guard says so, is truncated, and replays through a live change" {
     tall 80
+    dsctl check tall.yaml --json | holds '.warnings[0] | test("34 of its 80 modes")'
     start_daemon tall.yaml --set model.cutoff=600Hz
+    dsctl status --json | holds 'any(.warnings[]; test("17 of its 80 modes"))'
     dsctl start
     dsctl set kappa1 2 --json | holds '.guard.verdict == "unknown" and (.warnings[0] | test("model.modes"))'
     live=$(dsctl log start --json | jq -r .path)
