@@ -11,10 +11,10 @@ run_page() {
     awk '/^```/ { inside = $0 == "```sh"; next } inside' "$DS_SOURCE/docs/$1.md" |
         sed -E "${2:-}" >page.sh
     bash -e page.sh
-    grep -oE '[[:alnum:]_-]+\.png' page.sh >pictures
-    while read -r picture; do
-        [[ -n $(find . -name "$picture" -size +5k) ]]
-    done <pictures
+
+    # A name may be made in a loop, so the pictures are counted.
+    (($(find . -name '*.png' -size +5k | wc -l) >= $(grep -c '\.png' page.sh)))
+    [[ -n $(find . -name '*.png') && -z $(find . -name '*.png' -size -5k) ]]
 }
 
 @test "the arm's page" {
