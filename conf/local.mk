@@ -3,11 +3,13 @@ dist_pkgdata_DATA = \
 	conf/arm-control.yaml \
 	conf/arm-hybrid.yaml \
 	conf/building.yaml \
+	conf/benchmark.yaml \
 	conf/link.yaml \
 	conf/link-control.yaml \
 	conf/pendulum.yaml \
 	conf/pendulum-lab.yaml \
-	conf/quake.csv
+	conf/quake.csv \
+	conf/two-actuators.yaml
 
 plansdir = $(pkgdatadir)/plans
 dist_plans_DATA = conf/plans/hysteresis.yaml conf/plans/kicks.yaml

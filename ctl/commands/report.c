@@ -2,6 +2,7 @@
 
 #include "convert/draft.h"
 #include "ctl/output.h"
+#include "ctl/report/criteria.h"
 #include "ctl/report/page.h"
 #include "ctl/report/phrase.h"
 #include "ctl/report/verdict.h"
@@ -41,6 +42,7 @@ static json_t *report_on(struct ds_call *call, struct ds_playback *recording, co
                            .title = title && *title ? title : recording->name};
 
     ds_verdict_add(report, assessment);
+    ds_criteria_add(report, assessment);
     json_object_set_new(report, "path", ds_json_text(path));
     json_object_set_new(report, "warnings", json_array());
     if (recording->failed || (path && !save_page(page, report, path, &recording->error))) {
@@ -118,9 +120,10 @@ const struct ds_command ds_command_report = {
         "synchronisation plot, and the error against the coupled reference, which is computed from "
         "the run's own settings and events.\n"
         "A page of the same name is replaced. The status is 0 whatever the verdict.",
-    .result = "Gives grade, verdict, findings, reference_error and tracking_error (normalised RMS, "
-              "as fractions), delay, amplitude_ratio, energy_error, reference, links, faults, "
-              "counts, signals, name, kind, state, rows, from, to, judged, path and warnings.",
+    .result =
+        "Gives grade, verdict, findings, reference_error and tracking_error (normalised RMS, "
+        "as fractions), delay, amplitude_ratio, energy_error, reference, benchmark, links, faults, "
+        "counts, signals, name, kind, state, rows, from, to, judged, path and warnings.",
     .uses = DS_USES(DS_RUN_USE,
                     {&ds_option_out_file, .help = "The page. Default: the run's name and .html, in "
                                                   "the current folder."},

@@ -140,8 +140,9 @@ struct ds_node *ds_basis_tree(const struct ds_basis *basis)
 
     if (!basis->bench) {
         copy_child(tree, test->tree, "rig");
-        if (test->rig.command >= 0)
-            ds_basis_add_output(basis, tree, &test->request.outputs.at[test->rig.command]);
+        for (size_t i = 0; i < test->rig.actuator_count; i++)
+            ds_basis_add_output(basis, tree,
+                                &test->request.outputs.at[test->rig.actuators[i].command]);
     }
     return tree;
 }

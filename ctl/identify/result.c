@@ -14,6 +14,20 @@ static void add_value(json_t *object, const char *key, double value, double devi
     json_object_set_new(object, name, ds_json_number(isnan(value) ? NAN : deviation));
 }
 
+static json_t *describe_pairs(const struct ds_lag_fit *fit)
+{
+    json_t *pairs = json_array();
+
+    for (size_t i = 0; i < fit->lag.pairs; i++) {
+        json_t *pair = json_object();
+
+        add_value(pair, "bandwidth", fit->lag.pair[i].frequency, fit->deviation.pair[i].frequency);
+        add_value(pair, "damping", fit->lag.pair[i].damping, fit->deviation.pair[i].damping);
+        json_array_append_new(pairs, pair);
+    }
+    return pairs;
+}
+
 static json_t *describe_model(const struct ds_identified *identified)
 {
     const struct ds_identify_design *design = &identified->design;
@@ -26,15 +40,19 @@ static json_t *describe_model(const struct ds_identified *identified)
     struct ds_unit ratio =
         ds_unit_multiply(design->channels[design->follower].unit,
                          identified->test->request.outputs.at[design->output].unit, -1);
-    json_t *model = json_pack(
-        "{ss ss ss ss sf sf sf}", "type", fit->lag.pairs ? "second_order" : "delay", "of",
-        design->is_actuator ? "actuator" : "link", "input", design->channels[design->follower].name,
-        "gain_unit", design->is_actuator ? ds_unit_text(ratio).text : "", "from", fit->from, "to",
-        fit->to, "misfit", fit->misfit);
+    json_t *model = json_pack("{ss ss ss ss sf sf sf}", "type",
+                              fit->lag.pairs > 1 ? "higher_order"
+                              : fit->lag.pairs   ? "second_order"
+                                                 : "delay",
+                              "of", design->is_actuator ? "actuator" : "link", "input",
+                              design->channels[design->follower].name, "gain_unit",
+                              design->is_actuator ? ds_unit_text(ratio).text : "", "from",
+                              fit->from, "to", fit->to, "misfit", fit->misfit);
 
     add_value(model, "dead_time", fit->lag.dead_time, fit->deviation.dead_time);
     add_value(model, "bandwidth", pair.frequency, fit->deviation.pair[0].frequency);
     add_value(model, "damping", pair.damping, fit->deviation.pair[0].damping);
+    json_object_set_new(model, "pairs", describe_pairs(fit));
     return model;
 }
 
@@ -42,13 +60,15 @@ static json_t *describe_compensation(const struct ds_identify_compensation *comp
 {
     if (!compensation->type)
         return json_null();
-    return json_pack("{ss sf sf sf so so sf sf sf sf}", "type", compensation->type, "a0",
-                     compensation->a0, "a1", compensation->a1, "a2", compensation->a2, "order",
-                     compensation->order ? json_integer(compensation->order) : json_null(),
-                     "points",
-                     compensation->points ? json_integer(compensation->points) : json_null(),
-                     "from", compensation->band.from, "to", compensation->band.to, "error",
-                     compensation->error, "uncompensated", compensation->uncompensated);
+    return json_pack(
+        "{ss sf sf sf so so sf sf sf sf so so}", "type", compensation->type, "a0", compensation->a0,
+        "a1", compensation->a1, "a2", compensation->a2, "order",
+        compensation->order ? json_integer(compensation->order) : json_null(), "points",
+        compensation->points ? json_integer(compensation->points) : json_null(), "from",
+        compensation->band.from, "to", compensation->band.to, "error", compensation->error,
+        "uncompensated", compensation->uncompensated, "notch",
+        ds_json_number(compensation->notch > 0 ? compensation->notch : NAN), "notch_width",
+        ds_json_number(compensation->notch > 0 ? compensation->notch_width : NAN));
 }
 
 static json_t *describe_responses(const struct ds_identified *identified)
@@ -126,10 +146,25 @@ static void print_sweep(const json_t *result)
            unit);
 }
 
+/* Of two real poles far apart, the measurement shows only the slower. */
+static void print_pair(const json_t *pair, bool alone)
+{
+    double damping = ds_member_number(pair, "damping");
+
+    if (!alone && damping > 1 && ds_member_number(pair, "damping_uncertainty") > damping / 2) {
+        printf("%-14s%.3g Hz\n", "  real pole",
+               ds_member_number(pair, "bandwidth") / (damping + sqrt(damping * damping - 1)));
+        return;
+    }
+    print_value("  bandwidth", pair, "bandwidth", 1, "Hz");
+    print_value("  damping", pair, "damping", 1, "");
+}
+
 static void print_model(const json_t *result)
 {
     const json_t *model = json_object_get(result, "model");
-    bool lags = json_is_number(json_object_get(model, "bandwidth"));
+    const json_t *pairs = json_object_get(model, "pairs");
+    size_t lags = json_array_size(pairs);
 
     if (!json_is_object(model))
         return;
@@ -139,14 +174,15 @@ static void print_model(const json_t *result)
     print_value("  delay", result, "delay", 1e3, "ms");
     print_value("  gain", result, "gain", 1, ds_member_text(model, "gain_unit"));
     printf("as %s, within %.2g %% from %.3g to %.3g Hz\n",
-           lags ? "a dead time and a second-order lag" : "a pure delay",
+           lags > 1 ? "a dead time and second-order lags in series"
+           : lags   ? "a dead time and a second-order lag"
+                    : "a pure delay",
            100 * ds_member_number(model, "misfit"), ds_member_number(model, "from"),
            ds_member_number(model, "to"));
-    if (lags) {
+    if (lags)
         print_value("  dead time", model, "dead_time", 1e3, "ms");
-        print_value("  bandwidth", model, "bandwidth", 1, "Hz");
-        print_value("  damping", model, "damping", 1, "");
-    }
+    for (size_t i = 0; i < lags; i++)
+        print_pair(json_array_get(pairs, i), lags == 1);
 }
 
 static void print_uses(const json_t *result)
@@ -167,6 +203,9 @@ static void print_uses(const json_t *result)
                ds_member_text(compensation, "type"), ds_member_number(compensation, "from"),
                ds_member_number(compensation, "to"), 100 * ds_member_number(compensation, "error"),
                100 * ds_member_number(compensation, "uncompensated"));
+    if (json_is_number(json_object_get(compensation, "notch")))
+        printf("a notch keeps the command from ringing the resonance at %.4g Hz\n",
+               ds_member_number(compensation, "notch"));
 }
 
 static void print_changes(const json_t *result)

@@ -1,6 +1,7 @@
 ctl_libdsctl_a_SOURCES += \
 	ctl/report/assessment.c ctl/report/assessment.h \
 	ctl/report/comparison.c ctl/report/comparison.h \
+	ctl/report/criteria.c ctl/report/criteria.h \
 	ctl/report/grid.c ctl/report/grid.h \
 	ctl/report/html.c ctl/report/html.h \
 	ctl/report/listing.c ctl/report/listing.h \

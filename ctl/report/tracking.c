@@ -37,26 +37,26 @@ static void find_source(struct ds_tracking *tracking, struct ds_source *source,
 }
 
 /* A port that combines coordinates has a signal of its own name, or else is their sum. */
-static void find_target(struct ds_tracking *tracking, const struct ds_playback *recording,
-                        const struct ds_plan *plan, size_t index)
+static bool add_port(struct ds_tracking *tracking, const struct ds_playback *recording,
+                     const struct ds_plan *plan, struct ds_term term)
 {
     const struct ds_structure *structure = plan->model.body->structure;
-    const struct ds_port *port = &structure->ports[index];
+    const struct ds_port *port = &structure->ports[term.signal];
     char name[DS_PATH_SIZE];
 
     ds_text_format(name, sizeof name, "model.%s", port->name);
-    if (ds_port_coordinate(structure, index) < 0 && ds_plan_find_signal(plan, name) >= 0) {
-        add_term(tracking, &tracking->target, recording, name, 1);
-        return;
-    }
+    if (ds_port_coordinate(structure, term.signal) < 0 && ds_plan_find_signal(plan, name) >= 0)
+        return add_term(tracking, &tracking->target, recording, name, term.weight);
+
     for (size_t i = 0; i < structure->size; i++) {
         const char *own = structure->coordinates[i].names[0];
 
         ds_text_format(name, sizeof name, "model.%s", own ? own : port->name);
         if (port->shape[i] != 0 &&
-            !add_term(tracking, &tracking->target, recording, name, port->shape[i]))
-            return;
+            !add_term(tracking, &tracking->target, recording, name, term.weight * port->shape[i]))
+            return false;
     }
+    return true;
 }
 
 /* That of the output whose sensor is the link's position, in the sensor's unit. */
@@ -107,7 +107,10 @@ struct ds_tracking *ds_tracking_create(const struct ds_playback *recording,
     tracking->lag = (struct ds_shift){NAN, NAN, NAN};
     find_source(tracking, &tracking->force, recording, plan, &wired->force);
     find_source(tracking, &tracking->position, recording, plan, &wired->position);
-    find_target(tracking, recording, plan, wired->port);
+    for (size_t i = 0; i < wired->ports.count; i++) {
+        if (!add_port(tracking, recording, plan, wired->ports.terms[i]))
+            break;
+    }
     if (!wired->position.count)
         ds_error_set(&tracking->lack, "the link names no measured position");
     if (ds_text_equal(ds_member_text(recording->info->metadata, "backend"), "reference"))

@@ -6,6 +6,7 @@
 
 #define ALIASES 4 /* on each side; their weight falls with the cube of their order */
 #define SAMPLES 8
+#define RESONANT 0.2 /* a damping ratio */
 
 static double complex continuous(const struct ds_lag *lag, double frequency)
 {
@@ -66,4 +67,9 @@ double ds_lag_delay(const struct ds_lag *lag)
     for (size_t i = 0; i < lag->pairs; i++)
         delay += lag->pair[i].damping / (M_PI * lag->pair[i].frequency);
     return delay;
+}
+
+const struct ds_lag_pair *ds_lag_resonance(const struct ds_lag *lag)
+{
+    return lag->pairs > 1 && lag->pair[0].damping < RESONANT ? lag->pair : NULL;
 }

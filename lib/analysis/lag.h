@@ -33,6 +33,9 @@ double complex ds_lag_response(const struct ds_lag *lag, double frequency);
 /* The dead time and the poles' lag at low frequency. */
 double ds_lag_delay(const struct ds_lag *lag);
 
+/* The lightly damped one of several pairs, which a compensator cannot invert; or NULL. */
+const struct ds_lag_pair *ds_lag_resonance(const struct ds_lag *lag);
+
 struct ds_lag_sample {
     double frequency;
     double complex response;
@@ -51,7 +54,8 @@ struct ds_lag_fit {
 
 /*
  * Fits samples in rising order. It takes poles only where they explain more than noise could, and
- * leaves out the highest frequencies if no model meets them. Fails if too few then remain.
+ * several pairs only if one will not do; those come by rising damping. It leaves out the highest
+ * frequencies if no model meets them. Fails if too few then remain.
  */
 bool ds_lag_fit(const struct ds_lag_sample *samples, size_t count, double period, bool stairs,
                 struct ds_lag_fit *fit, struct ds_error *error);

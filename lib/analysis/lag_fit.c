@@ -5,7 +5,8 @@
 #include "analysis/least_squares.h"
 #include "base/text.h"
 
-#define MOST_PAIRS 1         /* that are tried: what rig.actuator can state */
+#define SAMPLES_A_PAIR 4     /* that several pairs need */
+#define RICH_ATTEMPTS 3      /* bands, from the whole one down, on which several are tried */
 #define LEAST_DEVIATION 3e-4 /* of a sample's size: no measurement is trusted further */
 #define TOLERATED 0.02       /* of a sample's size, by which a model may miss it beyond its noise */
 #define NOISE_REACH 3        /* uncertainties */
@@ -13,6 +14,7 @@
 #define LEAST_SPAN 2.0       /* between the ends of the band */
 #define LONGEST_DELAY 1.0    /* s */
 #define GUESSED_FREQUENCIES 16
+#define LIGHT_DAMPING 0.05
 #define DELAYS 4096
 
 /* The bounds of the simulated actuator, less room for rounding. */
@@ -20,6 +22,7 @@
 #define MOST_FREQUENCY 0.24999 /* of the rate */
 #define LEAST_DAMPING 0.005
 #define MOST_DAMPING 9.999
+#define MOST_FURTHER_DAMPING 99.99 /* with which a pair stands for one real pole */
 
 /* The parameters: the gain over `scale`, the dead time in ticks, and each pair's logarithms. */
 enum {
@@ -92,7 +95,7 @@ static struct ds_fit_problem pose(const struct task *task)
         problem.min[i] = log(task->samples[0].frequency / 10);
         problem.max[i] = log(MOST_FREQUENCY / shape->period);
         problem.min[i + 1] = log(LEAST_DAMPING);
-        problem.max[i + 1] = log(MOST_DAMPING);
+        problem.max[i + 1] = log(shape->pairs > 1 ? MOST_FURTHER_DAMPING : MOST_DAMPING);
     }
     return problem;
 }
@@ -208,25 +211,78 @@ static void polish(const struct task *task, struct ds_lag guess, struct ds_lag_f
     find_deviations(task, &solution, best);
 }
 
-static struct ds_lag_fit choose(struct task task)
+/* The best that has one more pair than the task's shape. */
+static struct ds_lag_fit add_pair(struct task task)
 {
     static const double dampings[] = {0.1, 0.7, 3};
+    struct ds_lag_fit richer = {.cost = INFINITY};
+
+    task.shape.pairs++;
+    for (size_t i = 0; i < DS_COUNT(dampings); i++)
+        polish(&task, guess_pair(&task, dampings[i]), &richer);
+
+    /* A light resonance is too narrow for that grid, so it is tried between each two samples. */
+    for (size_t i = task.count / 3; task.shape.pairs > 1 && i < task.count; i++) {
+        struct ds_lag guess = task.shape;
+
+        guess.pair[guess.pairs - 1] = (struct ds_lag_pair){
+            sqrt(task.samples[i - 1].frequency * task.samples[i].frequency), LIGHT_DAMPING};
+        polish(&task, guess, &richer);
+    }
+    return richer;
+}
+
+static bool is_better(const struct ds_lag_fit *richer, const struct ds_lag_fit *simpler)
+{
+    return richer->used && simpler->cost - richer->cost > SIGNIFICANT * excess(richer);
+}
+
+/* A delay, with or without one pair. */
+static struct ds_lag_fit choose(struct task task)
+{
     struct ds_lag_fit chosen = {task.shape, .cost = INFINITY};
     struct ds_lag guess = task.shape;
 
     complete(&task, &guess);
     polish(&task, guess, &chosen);
-    for (size_t pairs = 1; pairs <= MOST_PAIRS && chosen.lag.pairs + 1 == pairs; pairs++) {
-        struct ds_lag_fit richer = {.cost = INFINITY};
+    task.shape = chosen.lag;
 
-        task.shape = chosen.lag;
-        task.shape.pairs = pairs;
-        for (size_t i = 0; i < DS_COUNT(dampings); i++)
-            polish(&task, guess_pair(&task, dampings[i]), &richer);
-        if (richer.used && chosen.cost - richer.cost > SIGNIFICANT * excess(&richer))
-            chosen = richer;
+    struct ds_lag_fit richer = add_pair(task);
+
+    return is_better(&richer, &chosen) ? richer : chosen;
+}
+
+static void sort_pairs(struct ds_lag_fit *fit)
+{
+    struct ds_lag *both[] = {&fit->deviation, &fit->lag};
+
+    for (size_t i = 1; i < fit->lag.pairs; i++) {
+        for (size_t j = i; j > 0 && fit->lag.pair[j].damping < fit->lag.pair[j - 1].damping; j--) {
+            for (size_t k = 0; k < DS_COUNT(both); k++) {
+                struct ds_lag_pair moved = both[k]->pair[j];
+
+                both[k]->pair[j] = both[k]->pair[j - 1];
+                both[k]->pair[j - 1] = moved;
+            }
+        }
     }
-    return chosen;
+}
+
+/* Adds pairs while they explain more than noise could. False unless it then has several. */
+static bool enrich(struct task task, struct ds_lag_fit *fit)
+{
+    while (fit->lag.pairs < DS_LAG_MAX_PAIRS &&
+           task.count >= SAMPLES_A_PAIR * (fit->lag.pairs + 1)) {
+        task.shape = fit->lag;
+
+        struct ds_lag_fit richer = add_pair(task);
+
+        if (!is_better(&richer, fit))
+            break;
+        *fit = richer;
+    }
+    sort_pairs(fit);
+    return fit->lag.pairs > 1 && fit->lag.pair[0].damping <= MOST_DAMPING;
 }
 
 /* Whether it meets every sample. */
@@ -265,13 +321,14 @@ bool ds_lag_fit(const struct ds_lag_sample *samples, size_t count, double period
                        DS_LAG_LEAST_SAMPLES, count);
 
     task.scale = cabs(samples[0].response);
-    for (; is_enough(&task); task.count -= 1 + task.count / 25) {
+    for (int attempt = 0; is_enough(&task); task.count -= 1 + task.count / 25, attempt++) {
         *fit = choose(task);
-        if (holds(&task, fit))
+        if (holds(&task, fit) ||
+            (attempt < RICH_ATTEMPTS && enrich(task, fit) && holds(&task, fit)))
             return true;
     }
     return DS_FAIL(error,
-                   "the fit is bad: neither a delay nor a delay with a second-order lag comes "
+                   "the fit is bad: neither a delay nor a delay with second-order lags comes "
                    "within %g %% of the response, even at its lowest frequencies; the actuator "
                    "may drift, or be far from linear",
                    100 * TOLERATED);

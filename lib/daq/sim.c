@@ -10,8 +10,7 @@ struct sim {
     struct ds_daq base;
     struct ds_rig *rig;
     const struct ds_rig_plan *plan;
-    int command; /* the output that the rig takes */
-    bool inert;  /* the test describes no rig */
+    bool inert; /* the test describes no rig */
 };
 
 static struct sim *sim_of(struct ds_daq *daq)
@@ -56,10 +55,10 @@ static bool sim_write(struct ds_daq *daq, const struct ds_daq_command *command)
 
     /* The rig goes on without a card, and its lines fall. */
     if (sim->plan->card_lost) {
-        ds_rig_step(sim->rig, 0, (struct ds_rig_lines){0});
+        ds_rig_step(sim->rig, command->values, (struct ds_rig_lines){0});
         return fail(daq, "writing the simulated card", ENODEV);
     }
-    return ds_rig_step(sim->rig, sim->command < 0 ? 0 : command->values[sim->command], lines) ||
+    return ds_rig_step(sim->rig, command->values, lines) ||
            fail(daq, "the simulated specimen's mass matrix is losing its definiteness", 0);
 }
 
@@ -83,8 +82,8 @@ static void sim_place(struct ds_daq *daq, const double *values)
 {
     struct sim *sim = sim_of(daq);
 
-    if (sim->command >= 0)
-        ds_rig_place(sim->rig, values[sim->command]);
+    if (sim->plan->actuator_count)
+        ds_rig_place(sim->rig, values);
 }
 
 static void sim_close(struct ds_daq *daq)
@@ -114,7 +113,6 @@ static struct ds_daq *sim_open(const struct ds_daq_request *request, struct ds_e
 
     sim->plan = request->rig;
     sim->inert = !sim->plan->described && !sim->plan->sensor_count;
-    sim->command = request->rig->command;
     sim->base.ops = &ops;
     sim->base.brake_delay = sim->plan->brake_delay;
     sim->base.heartbeat_period = sim->plan->heartbeat_period;

@@ -74,7 +74,7 @@ static void begin_model(struct ds_engine *engine)
     for (size_t i = 0; i < ds_plan_count(plan, DS_STAGE_TRANSFER); i++)
         ds_engine_stage(engine, DS_STAGE_TRANSFER)[i] =
             ds_link_rest(&engine->links[i], &plan->links[i].law,
-                         ds_body_port(plan->model.body, &engine->model, plan->links[i].port).x);
+                         ds_link_stroke(&plan->links[i], plan->model.body, &engine->model).x);
 }
 
 static void begin_test(struct ds_engine *engine, double fade_ticks)

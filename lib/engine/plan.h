@@ -82,12 +82,49 @@ struct ds_model_plan {
 
 struct ds_link_plan {
     struct ds_link_law law;
-    size_t port;
+    struct ds_source ports; /* of the model, in place of signals: their sum is the stroke */
     struct ds_source force;
     struct ds_source position; /* as measured; empty if it is not */
     size_t report;             /* the first of its weights' signals, which its indicators' follow */
     bool reports;              /* it has them, and they are worked out */
 };
+
+/* The motion that a link's actuator is to make. */
+static inline struct ds_kinematics ds_link_stroke(const struct ds_link_plan *link,
+                                                  const struct ds_body *body,
+                                                  const struct ds_body_state *state)
+{
+    struct ds_kinematics sum = {0};
+
+    for (size_t i = 0; i < link->ports.count; i++) {
+        struct ds_term term = link->ports.terms[i];
+        struct ds_kinematics port = ds_body_port(body, state, term.signal);
+
+        sum.x += term.weight * port.x;
+        sum.v += term.weight * port.v;
+        sum.a += term.weight * port.a;
+    }
+    return sum;
+}
+
+/* Adds the stroke's shape over the model's coordinates to `shape`. */
+static inline void ds_link_shape(const struct ds_link_plan *link, const struct ds_structure *model,
+                                 double *shape)
+{
+    for (size_t i = 0; i < link->ports.count; i++) {
+        struct ds_term term = link->ports.terms[i];
+
+        for (size_t j = 0; j < model->size; j++)
+            shape[j] += term.weight * model->ports[term.signal].shape[j];
+    }
+}
+
+/* Adds a load on that stroke to the ports' loads, by the transpose: both do the same work. */
+static inline void ds_link_spread(const struct ds_link_plan *link, double load, double *loads)
+{
+    for (size_t i = 0; i < link->ports.count; i++)
+        loads[link->ports.terms[i].signal] += link->ports.terms[i].weight * load;
+}
 
 struct ds_output_plan {
     struct ds_source source;

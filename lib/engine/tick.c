@@ -163,7 +163,7 @@ static void return_forces(struct ds_engine *engine, struct step *step)
         double load = ds_link_load(&engine->links[i], force);
 
         for (size_t point = 0; point < DS_STEP_POINTS; point++)
-            add_load(step, (int)plan->links[i].port, point, load);
+            ds_link_spread(&plan->links[i], step->fade[point] * load, step->drive.loads[point]);
     }
 }
 
@@ -197,7 +197,7 @@ static void command_link(struct ds_engine *engine, const struct step *step, size
     struct ds_link *link = &engine->links[index];
     double *command = ds_engine_stage(engine, DS_STAGE_TRANSFER) + index;
     struct ds_compensator_input input = {
-        ds_body_port(engine->plan->model.body, &engine->model, plan->port), *command,
+        ds_link_stroke(plan, engine->plan->model.body, &engine->model), *command,
         ds_source_value(&plan->position, engine->signals)};
 
     *command = step->fade[DS_END] * ds_link_command(link, &plan->law, &input);

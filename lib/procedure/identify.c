@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "analysis/lag.h"
 #include "procedure/identify_dwell.h"
 #include "procedure/identify_test.h"
 #include "rpc/json.h"
@@ -12,13 +13,16 @@
 #define MAINS_DISTANCE 3 /* Hz */
 #define MOST_BEND 0.08   /* of a response, between a point and the line through its neighbours */
 #define FINEST_STEP 2e-4 /* of a frequency */
-#define MOST_GROWTH 6    /* of the number of points */
+#define PEAK_ROUNDS 2
+#define LEAST_PEAK_WIDTH 0.01 /* of its frequency */
+#define MOST_GROWTH 6         /* of the number of points */
 
 struct survey {
     const struct ds_identify_design *design;
     struct ds_logbook *book;
     struct ds_dwell *dwell;
     struct ds_identify_sweep *sweep;
+    double period;
 };
 
 bool ds_identify_is_sound(const struct ds_identify_reading *reading)
@@ -181,12 +185,76 @@ static bool fill_gaps(const struct survey *survey, struct ds_error *error)
     return true;
 }
 
+/* The actuator's resonance, as far as the points so far show one. */
+static bool find_resonance(const struct survey *survey, struct ds_lag_pair *resonance)
+{
+    struct ds_lag_sample samples[DS_IDENTIFY_POINTS];
+    struct ds_lag_fit fit;
+    struct ds_error ignored;
+    size_t count = 0;
+
+    for (size_t i = 0; i < survey->sweep->count; i++) {
+        const struct ds_identify_point *point = &survey->sweep->points[i];
+        const struct ds_identify_reading *reading = &point->at[survey->design->follower];
+
+        if (ds_identify_is_sound(reading))
+            samples[count++] =
+                (struct ds_lag_sample){point->frequency, reading->response, reading->uncertainty};
+    }
+    if (!ds_lag_fit(samples, count, survey->period, survey->design->stairs, &fit, &ignored) ||
+        !ds_lag_resonance(&fit.lag))
+        return false;
+
+    *resonance = *ds_lag_resonance(&fit.lag);
+    return true;
+}
+
+/* Unless the sweep has a point within `spacing` Hz, or does not reach that far. */
+static bool measure_near(const struct survey *survey, double frequency, double spacing,
+                         struct ds_error *error)
+{
+    const struct ds_identify_sweep *sweep = survey->sweep;
+    size_t place = 0;
+
+    while (place < sweep->count && sweep->points[place].frequency < frequency)
+        place++;
+    if (place == 0 || place == sweep->count || sweep->count == DS_IDENTIFY_POINTS)
+        return true;
+
+    const struct ds_identify_point *pair = &sweep->points[place - 1];
+
+    if (fmin(frequency - pair[0].frequency, pair[1].frequency - frequency) < spacing)
+        return true;
+
+    ds_logbook_progress(survey->book, NAN, "measuring the resonance at %.4g Hz", frequency);
+    return insert_point(survey, place, frequency, fmin(pair[0].advice, pair[1].advice), error);
+}
+
+/* The grid tells roughly where it is, but only its flanks and its top tell its damping. */
+static bool measure_resonance(const struct survey *survey, struct ds_error *error)
+{
+    static const double offsets[] = {-3, 3, -1, 1, 0};
+    struct ds_lag_pair peak;
+
+    for (int round = 0;
+         survey->design->follower >= 0 && round < PEAK_ROUNDS && find_resonance(survey, &peak);
+         round++) {
+        double width = fmax(peak.damping, LEAST_PEAK_WIDTH) * peak.frequency;
+
+        for (size_t i = 0; i < DS_COUNT(offsets); i++) {
+            if (!measure_near(survey, peak.frequency + offsets[i] * width, width / 2, error))
+                return false;
+        }
+    }
+    return true;
+}
+
 bool ds_identify_measure(struct ds_stand *stand, struct ds_logbook *book,
                          const struct ds_identify_design *design, struct ds_identify_sweep *sweep,
                          struct ds_error *error)
 {
     struct ds_node *tree = ds_identify_test(ds_stand_test(stand), design, error);
-    struct survey survey = {design, book, .sweep = sweep};
+    struct survey survey = {design, book, .sweep = sweep, ds_stand_test(stand)->plan.period};
 
     if (tree && ds_stand_load(stand, tree, error))
         survey.dwell = ds_dwell_create(stand, design, error);
@@ -195,7 +263,7 @@ bool ds_identify_measure(struct ds_stand *stand, struct ds_logbook *book,
 
     bool done = survey.dwell && ds_dwell_begin(survey.dwell, error) &&
                 measure_grid(&survey, error) && fill_gaps(&survey, error) &&
-                ds_dwell_end(survey.dwell, error);
+                measure_resonance(&survey, error) && ds_dwell_end(survey.dwell, error);
 
     ds_dwell_destroy(survey.dwell);
     return done;

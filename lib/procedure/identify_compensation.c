@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/least_squares.h"
+#include "model/linear.h"
 #include "procedure/identify_motion.h"
 #include "procedure/identify_settings.h"
 #include "stability/guard.h"
@@ -11,6 +12,8 @@
 #define LEAST_BENEFIT 0.9 /* the error that is left, of that without compensation */
 #define NOTED_STATIC_ERROR 0.05
 #define MOST_ORDER 3
+#define NOTCH_WIDTH 0.3  /* of its frequency: room for a resonance that moves with the specimen */
+#define NOTCH_DISTANCE 2 /* the least ratio of its frequency to the main one of the motion */
 
 static const int point_counts[] = {4, 6, 8, 12, 16, 24, 32, 48, DS_MAX_POINTS};
 
@@ -30,8 +33,27 @@ struct tuning {
     struct ds_weighting weighting;
     double complex rest[DS_WEIGHTING_POINTS]; /* of the way round, from the compensator on */
     double time;                              /* s; the weights are fitted in its powers */
+    double uncompensated;
+    double notch; /* Hz; 0 for none */
     struct candidate candidate;
 };
+
+/* Only the inertial part of a simulated force is late, so that counts only where it is the greater.
+ */
+static bool is_springy(const struct ds_test *test, size_t output, double frequency)
+{
+    int index = ds_rig_actuator_of(&test->rig, (int)output);
+    struct ds_linear linear;
+
+    if (index < 0 || !ds_rig_force_is_late(&test->rig, (size_t)index))
+        return false;
+
+    const struct ds_structure *specimen = test->rig.specimen->structure;
+    int at = ds_port_coordinate(specimen, test->rig.actuators[index].port);
+
+    ds_linearise(specimen, 0, &linear);
+    return linear.K[at][at] > linear.M[at][at] * pow(2 * M_PI * frequency, 2);
+}
 
 /*
  * The command comes from the next tick's state and the force is held over this one, which leaves
@@ -130,7 +152,9 @@ static struct ds_identify_compensation fit(const struct tuning *tuning, const st
                                              best.points,
                                              tuning->weighting.band,
                                              solved ? 1e-3 * sqrt(solution.cost) : INFINITY,
-                                             uncompensated(tuning)};
+                                             tuning->uncompensated,
+                                             tuning->notch,
+                                             NOTCH_WIDTH * tuning->notch};
 }
 
 static void add_changes(const struct tuning *tuning,
@@ -143,6 +167,13 @@ static void add_changes(const struct tuning *tuning,
     ds_identify_set_number(changes, section, "a0", compensation->a0, "");
     ds_identify_set_number(changes, section, "a1", compensation->a1, "ms");
     ds_identify_set_number(changes, section, "a2", compensation->a2, "");
+    if (compensation->notch > 0) {
+        ds_identify_set_number(changes, section, "notch", compensation->notch, "Hz");
+        ds_identify_set_number(changes, section, "notch_width", compensation->notch_width, "Hz");
+    } else {
+        ds_identify_remove(tuning->test, changes, section, "notch");
+        ds_identify_remove(tuning->test, changes, section, "notch_width");
+    }
     if (!compensation->points)
         return;
 
@@ -171,6 +202,39 @@ static enum ds_guard_verdict ask_guard(const struct ds_test *test, struct ds_err
     return report.verdict;
 }
 
+/* Another link that is not yet compensated would spoil every verdict. Gives one's name, or NULL. */
+static const char *open_others(const struct tuning *tuning, json_t *changes)
+{
+    const struct ds_node *link = ds_tree_find(tuning->test->tree, "transfer.links")->first;
+    const char *opened = NULL;
+
+    for (size_t i = 0; link; i++, link = link->next) {
+        char section[DS_PATH_SIZE];
+
+        if (i == tuning->link ||
+            ds_compensator_lead(&tuning->test->plan.links[i].law.compensator) != 0)
+            continue;
+
+        opened = link->key;
+        ds_text_format(section, sizeof section, "transfer.links.%s", link->key);
+        ds_identify_set_number(changes, section, "gain", 0, "");
+    }
+    return opened;
+}
+
+static void note_others(const struct tuning *tuning, struct ds_identify_findings *findings)
+{
+    json_t *changes = json_object();
+    const char *opened = open_others(tuning, changes);
+
+    if (opened)
+        DS_IDENTIFY_WARN(findings,
+                         "link %s is not compensated yet, so stability was judged with it open; "
+                         "identify its output next",
+                         opened);
+    json_decref(changes);
+}
+
 /* With the loop closed, and without the delay that the test adds on purpose. */
 static enum ds_guard_verdict judge(const struct tuning *tuning,
                                    const struct ds_identify_compensation *compensation,
@@ -182,6 +246,7 @@ static enum ds_guard_verdict judge(const struct tuning *tuning,
     json_t *changes = json_pack("{ss}", "transfer.added_delay", "0");
 
     add_changes(tuning, compensation, changes);
+    open_others(tuning, changes);
     for (size_t i = 0; i < DS_COUNT(factors) && verdict == DS_GUARD_STABLE; i++) {
         ds_identify_set_number(changes, tuning->section, "gain", factors[i] * (gain ? gain : 1),
                                "");
@@ -256,6 +321,7 @@ static void choose(struct tuning *tuning, const struct ds_lag *lag,
         if (verdict == DS_GUARD_STABLE) {
             findings->compensation = fits[i];
             add_changes(tuning, &fits[i], findings->changes);
+            note_others(tuning, findings);
             if (i > 0)
                 DS_IDENTIFY_WARN(findings,
                                  "the compensation is a gentler one: with full "
@@ -309,6 +375,22 @@ static bool find_weighting(struct tuning *tuning, const struct ds_lag_fit *link,
     return true;
 }
 
+/* The weights rise with frequency, and would ring a resonance above the motion. */
+static void place_notch(struct tuning *tuning, const struct ds_lag *lag)
+{
+    const struct ds_lag_pair *resonance = ds_lag_resonance(lag);
+
+    if (!resonance || resonance->frequency < NOTCH_DISTANCE * tuning->weighting.centre)
+        return;
+
+    struct ds_filter notch =
+        ds_filter_notch(resonance->frequency, NOTCH_WIDTH * resonance->frequency, 0, lag->period);
+
+    tuning->notch = resonance->frequency;
+    for (size_t i = 0; i < DS_WEIGHTING_POINTS; i++)
+        tuning->rest[i] *= ds_filter_response(&notch, tuning->weighting.frequency[i]);
+}
+
 void ds_identify_set_compensation(const struct ds_test *test,
                                   const struct ds_identify_design *design,
                                   const struct ds_lag_fit *link, struct ds_identify_band tune,
@@ -324,6 +406,8 @@ void ds_identify_set_compensation(const struct ds_test *test,
     } else if (find_weighting(&tuning, link, tune, findings)) {
         double lag = lag_beyond_position(measured, tuning.link);
 
+        if (is_springy(measured, design->output, tuning.weighting.centre))
+            lag -= measured->delays[tuning.link].sampling;
         for (size_t i = 0; i < DS_WEIGHTING_POINTS; i++) {
             double frequency = tuning.weighting.frequency[i];
 
@@ -331,6 +415,8 @@ void ds_identify_set_compensation(const struct ds_test *test,
                 ds_lag_response(&link->lag, frequency) * cexp(-2 * M_PI * I * frequency * lag);
         }
         tuning.time = 1 / (2 * M_PI * tuning.weighting.centre);
+        tuning.uncompensated = uncompensated(&tuning);
+        place_notch(&tuning, &link->lag);
         choose(&tuning, &link->lag, findings);
     }
     ds_test_destroy(measured);

@@ -3,6 +3,7 @@
 
 #include "procedure/identify.h"
 #include "setup/builder.h"
+#include "stability/gaps.h"
 
 #define MOST_SHARE 0.05     /* of the room between an output's centre and its nearer limit */
 #define MOST_METRES 2e-3    /* however long the stroke */
@@ -102,10 +103,12 @@ static struct ds_term unfiltered(const struct ds_plan *plan, struct ds_term term
 /* The input that the rig section ties to what this output's actuator makes, or -1. */
 static int described_sensor(const struct ds_test *test, size_t output)
 {
-    int made = test->rig.actuator.makes_force ? DS_RIG_FORCE : DS_RIG_POSITION;
+    int index = ds_rig_actuator_of(&test->rig, (int)output);
 
-    for (size_t i = 0; test->rig.command == (int)output && i < test->rig.sensor_count; i++) {
-        if (test->rig.sensors[i].signal == made)
+    for (size_t i = 0; index >= 0 && i < test->rig.sensor_count; i++) {
+        int made = test->rig.actuators[index].makes_force ? DS_RIG_FORCE : DS_RIG_POSITION;
+
+        if (test->rig.sensors[i].signal == DS_RIG_EACH * index + made)
             return (int)i;
     }
     return -1;
@@ -151,33 +154,9 @@ static bool find_follower(const struct ds_test *test, struct ds_identify_design 
     bool is_described = described >= 0 && channel->input == described;
 
     design->is_actuator = sensor->count || is_described;
-    design->stairs = is_described && test->rig.actuator.makes_force;
+    design->stairs =
+        is_described && test->rig.sensors[described].signal % DS_RIG_EACH == DS_RIG_FORCE;
     return true;
-}
-
-static void mark(const struct ds_source *source, bool *used)
-{
-    for (size_t i = 0; i < source->count; i++)
-        used[source->terms[i].signal] = true;
-}
-
-/* What a link, the feedback or an output depends on. */
-static void mark_loop(const struct ds_plan *plan, bool *used)
-{
-    size_t pre = ds_plan_count(plan, DS_STAGE_PRE);
-
-    for (size_t i = 0; i < DS_SENSORS; i++)
-        mark(&plan->feedback.sensors[i], used);
-    for (size_t i = 0; i < ds_plan_count(plan, DS_STAGE_TRANSFER); i++)
-        mark(&plan->links[i].force, used);
-    for (size_t i = 0; i < ds_plan_count(plan, DS_STAGE_OUTPUTS); i++)
-        mark(&plan->outputs[i].source, used);
-    for (size_t i = ds_plan_block_count(plan); i-- > 0;) {
-        if (used[i < pre ? plan->first[DS_STAGE_PRE] + i : plan->first[DS_STAGE_POST] + i - pre]) {
-            mark(&plan->blocks[i].source, used);
-            mark(&plan->blocks[i].reference, used);
-        }
-    }
 }
 
 static bool mark_named(const struct ds_test *test, const struct ds_identify_request *request,
@@ -212,7 +191,7 @@ static bool choose_channels(const struct ds_test *test, const struct ds_identify
     if (request->input_count)
         follows = own >= 0 && wanted[own];
     else if (!follows || !test->rig.specimen)
-        mark_loop(&test->plan, wanted);
+        ds_gaps_mark_used(&test->plan, wanted);
 
     bool all = !follows && !memchr(wanted, true, inputs);
 
@@ -285,10 +264,11 @@ static double output_weight(const struct ds_test *test, const struct ds_identify
 /* Of the output's converter; 0 for an ideal one. */
 static double converter_step(const struct ds_test *test, size_t output)
 {
-    const struct ds_converter *converter = &test->rig.actuator.converter;
+    int index = ds_rig_actuator_of(&test->rig, (int)output);
+    const struct ds_converter *converter = &test->rig.actuators[index < 0 ? 0 : index].converter;
     const struct ds_limits *limits = &test->plan.outputs[output].limits;
 
-    if (test->rig.command == (int)output && converter->bits)
+    if (index >= 0 && converter->bits)
         return ldexp(2 * converter->range, -converter->bits);
     return test->backend->hardware ? ldexp(limits->max - limits->min, -CARD_BITS) : 0;
 }

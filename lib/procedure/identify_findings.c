@@ -108,7 +108,7 @@ static void qualify_fit(const struct review *review)
     if (findings->fit.used < samples.count)
         DS_IDENTIFY_WARN(findings,
                          "the model holds only up to %.3g Hz; above that the response "
-                         "is not that of a delay and a second-order lag, or meets a rate limit",
+                         "is not that of a delay and second-order lags, or meets a rate limit",
                          findings->fit.to);
     if (samples.distortion > NOTED_DISTORTION)
         DS_IDENTIFY_WARN(findings,

@@ -18,6 +18,7 @@ struct ds_identify_compensation {
     int order, points;            /* of a predictor; else 0 */
     struct ds_identify_band band; /* where the test moves */
     double error, uncompensated;  /* in following the model there: RMS, as fractions */
+    double notch, notch_width;    /* Hz; 0 for none */
 };
 
 struct ds_identify_findings {

@@ -30,11 +30,38 @@ struct ds_weighting ds_weighting_even(struct ds_identify_band band)
     return weighting;
 }
 
-/* A mode's part is the motion that a blow on the port leaves in it there. */
+/* The shape of the ground's load, if an excitation shakes the ground; or NULL. */
+static const double *find_ground(const struct ds_plan *plan)
+{
+    const struct ds_port *ports = plan->model.body->structure->ports;
+
+    for (size_t i = 0; i < ds_plan_count(plan, DS_STAGE_EXCITATION); i++) {
+        int port = plan->waves[i].port;
+
+        if (port >= 0 && ds_text_equal(ports[port].name, "ground"))
+            return ports[port].shape;
+    }
+    return NULL;
+}
+
+/*
+ * A mode's part is the motion that a blow on the port leaves in it there. An earthquake has little
+ * above the first modes, so for the ground it is the motion that a steady acceleration gives.
+ */
+static double part_of(size_t size, const struct ds_mode *mode, const double *port,
+                      const double *ground)
+{
+    double share = ds_dot(size, port, mode->shape);
+
+    return ground ? fabs(share * ds_dot(size, ground, mode->shape)) / pow(mode->omega, 2)
+                  : pow(share, 2) / mode->omega;
+}
+
 static struct lines find_lines(const struct ds_test *test, size_t link, double top)
 {
     const struct ds_structure *structure = test->plan.model.body->structure;
-    const double *port = structure->ports[test->plan.links[link].port].shape;
+    const double *ground = find_ground(&test->plan);
+    double port[DS_MAX_COORDINATES] = {0};
     struct ds_modes *modes = malloc(sizeof *modes);
     struct lines lines = {0};
     struct ds_error ignored;
@@ -42,10 +69,10 @@ static struct lines find_lines(const struct ds_test *test, size_t link, double t
     double greatest = 0;
     size_t count = modes && ds_modes_find(structure, 0, modes, &ignored) ? modes->count : 0;
 
+    ds_link_shape(&test->plan.links[link], structure, port);
     for (size_t i = 0; i < count; i++) {
         if (modes->at[i].kind == DS_MODE_ELASTIC)
-            parts[i] =
-                pow(ds_dot(structure->size, port, modes->at[i].shape), 2) / modes->at[i].omega;
+            parts[i] = part_of(structure->size, &modes->at[i], port, ground);
         greatest = fmax(greatest, parts[i]);
     }
     for (size_t i = 0; i < count; i++) {
@@ -58,7 +85,7 @@ static struct lines find_lines(const struct ds_test *test, size_t link, double t
     return lines;
 }
 
-/* NULL if the file does not describe the specimen, or has several links. */
+/* NULL if the file does not describe the specimen. */
 static struct ds_test *couple(const struct ds_test *test)
 {
     struct ds_test_options options = test->options;

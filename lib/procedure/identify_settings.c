@@ -67,45 +67,67 @@ static double sensor_gain(const struct ds_test *test, const struct ds_identify_c
     return ds_unit_is_position(channel->unit) ? 1 : NAN;
 }
 
+/* The measured lags take the place of whatever the section said of them. */
+static void set_lags(const struct ds_test *test, const char *section, const struct ds_lag *lag,
+                     json_t *changes)
+{
+    static const char *const keys[DS_ACTUATOR_MAX_PAIRS][2] = {{"bandwidth", "damping"},
+                                                               {"bandwidth2", "damping2"},
+                                                               {"bandwidth3", "damping3"},
+                                                               {"bandwidth4", "damping4"}};
+
+    ds_identify_set_number(changes, section, "delay", lag->dead_time, "ms");
+    for (size_t i = 0; i < DS_COUNT(keys); i++) {
+        if (i < lag->pairs) {
+            ds_identify_set_number(changes, section, keys[i][0], lag->pair[i].frequency, "Hz");
+            ds_identify_set_number(changes, section, keys[i][1], lag->pair[i].damping, "");
+        } else {
+            ds_identify_remove(test, changes, section, keys[i][0]);
+            ds_identify_remove(test, changes, section, keys[i][1]);
+        }
+    }
+    ds_identify_remove(test, changes, section, "hydraulic");
+}
+
 void ds_identify_set_actuator(const struct ds_test *test, const struct ds_identify_design *design,
                               struct ds_identify_findings *findings)
 {
     const struct ds_identify_channel *channel = &design->channels[design->follower];
     const struct ds_channel *outputs = test->request.outputs.at;
-    const struct ds_lag *lag = &findings->fit.lag;
-    double gain = lag->gain / sensor_gain(test, channel);
+    const struct ds_actuator_plan *actuators = test->rig.actuators;
+    int index = ds_rig_actuator_of(&test->rig, (int)design->output);
+    const char *section = index < 0 ? "rig.actuator" : actuators[index].path;
+    double gain = findings->fit.lag.gain / sensor_gain(test, channel);
     json_t *changes = findings->changes;
 
-    if (test->rig.command >= 0 && test->rig.command != (int)design->output) {
-        DS_IDENTIFY_WARN(findings, "rig.actuator stays as it is, since it describes outputs.%s",
-                         outputs[test->rig.command].name);
+    if (index < 0 && test->rig.actuator_count) {
+        DS_IDENTIFY_WARN(findings,
+                         "%s stays as it is, since it describes outputs.%s; give outputs.%s an "
+                         "entry under rig.actuators",
+                         actuators->path, outputs[actuators->command].name,
+                         outputs[design->output].name);
         return;
     }
     if (!isfinite(gain)) {
-        DS_IDENTIFY_WARN(findings,
-                         "rig.actuator stays as it is; say under rig.sensors what %s "
-                         "measures, and with which gain",
-                         channel->name);
+        DS_IDENTIFY_WARN(
+            findings,
+            "%s stays as it is; say under rig.sensors what %s measures, and with which gain",
+            section, channel->name);
         return;
     }
 
-    if (test->rig.command < 0)
-        ds_identify_set_text(changes, "rig.actuator", "command", outputs[design->output].name);
-    ds_identify_set_number(changes, "rig.actuator", "gain", gain, "");
-    ds_identify_set_number(changes, "rig.actuator", "delay", lag->dead_time, "ms");
-    if (lag->pairs) {
-        ds_identify_set_number(changes, "rig.actuator", "bandwidth", lag->pair[0].frequency, "Hz");
-        ds_identify_set_number(changes, "rig.actuator", "damping", lag->pair[0].damping, "");
-    } else {
-        ds_identify_remove(test, changes, "rig.actuator", "bandwidth");
-        ds_identify_remove(test, changes, "rig.actuator", "damping");
-    }
+    if (index < 0)
+        ds_identify_set_text(changes, section, "command", outputs[design->output].name);
+    ds_identify_set_number(changes, section, "gain", gain, "");
+    set_lags(test, section, &findings->fit.lag, changes);
     if (channel->input >= 0 && test->rig.sensors[channel->input].signal < 0) {
-        char section[DS_PATH_SIZE];
+        char sensor[DS_PATH_SIZE];
+        char signal[DS_PATH_SIZE];
 
-        ds_text_format(section, sizeof section, "rig.sensors.%s",
+        ds_text_format(sensor, sizeof sensor, "rig.sensors.%s",
                        test->request.inputs.at[channel->input].name);
-        ds_identify_set_text(changes, section, "signal", "actuator.position");
+        ds_text_format(signal, sizeof signal, "%s.position", section + strlen("rig."));
+        ds_identify_set_text(changes, sensor, "signal", signal);
     }
 }
 

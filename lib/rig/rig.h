@@ -1,5 +1,5 @@
 /*
- * The simulated rig: an actuator, a specimen on it, and sensors. It steps in lockstep with the
+ * The simulated rig: actuators, a specimen on them, and sensors. It steps in lockstep with the
  * loop, so its results do not depend on the host. It stays as it powered up until it is first
  * enabled. All but create and destroy is real-time safe.
  */
@@ -14,13 +14,19 @@
 
 #define DS_MAX_RIG_SENSORS 64
 
-/* What a sensor can read. The force is the one that the actuator applies to the specimen. */
+#define DS_MAX_ACTUATORS DS_MAX_PORTS
+
+/*
+ * What a sensor can read. Each actuator has the first four, one actuator after the other. The force
+ * is the one that it applies to the specimen.
+ */
 enum ds_rig_signal {
     DS_RIG_POSITION,
     DS_RIG_VELOCITY,
     DS_RIG_ACCELERATION,
     DS_RIG_FORCE,
-    DS_RIG_ENABLE, /* the lines as they were last written, 0 or 1 */
+    DS_RIG_EACH,
+    DS_RIG_ENABLE = DS_RIG_EACH * DS_MAX_ACTUATORS, /* the lines as last written, 0 or 1 */
     DS_RIG_BRAKE_OFF,
     DS_RIG_HEARTBEAT,
     DS_RIG_SPECIMEN, /* the first of the specimen's own */
@@ -34,20 +40,40 @@ struct ds_rig_plan {
     double brake_delay, heartbeat_period, watchdog; /* s; 0 for none */
     bool stop_button, card_lost;
 
-    int command; /* the output that drives the actuator; -1 without one */
-    struct ds_actuator_plan actuator;
+    size_t actuator_count;
+    struct ds_actuator_plan actuators[DS_MAX_ACTUATORS];
 
-    struct ds_body *specimen;                            /* NULL without one */
-    size_t port;                                         /* where the actuator acts */
+    struct ds_body *specimen; /* NULL without one; several stand side by side in it */
     double q[DS_MAX_COORDINATES], v[DS_MAX_COORDINATES]; /* at power-up */
 
     size_t sensor_count; /* in the order of the test's inputs */
     struct ds_sensor sensors[DS_MAX_RIG_SENSORS];
 };
 
-/* Evaluates the specimen under what the actuator makes, and gives the true signals. */
-bool ds_rig_observe(const struct ds_rig_plan *plan, struct ds_kinematics made,
+/* The actuator that an output drives, or -1. */
+int ds_rig_actuator_of(const struct ds_rig_plan *plan, int output);
+
+/* The actuator of which this is a signal, or -1. */
+int ds_rig_signal_owner(const struct ds_rig_plan *plan, int signal);
+
+/* Whether the force of an actuator holds the inertia of an acceleration that is half a tick old. */
+bool ds_rig_force_is_late(const struct ds_rig_plan *plan, size_t actuator);
+
+/* Evaluates the specimen under what each actuator makes, and gives the true signals. */
+bool ds_rig_observe(const struct ds_rig_plan *plan, const struct ds_kinematics *made,
                     struct ds_body_state *specimen, double time, double *signals);
+
+/* Sets an actuator's part of those signals. */
+void ds_rig_show_port(double *signals, size_t actuator, struct ds_kinematics port, double force);
+
+/* The motion of its port, from them. */
+static inline struct ds_kinematics ds_rig_port(const double *signals, size_t actuator)
+{
+    const double *own = signals + DS_RIG_EACH * actuator;
+
+    return (struct ds_kinematics){own[DS_RIG_POSITION], own[DS_RIG_VELOCITY],
+                                  own[DS_RIG_ACCELERATION]};
+}
 
 struct ds_rig;
 
@@ -59,9 +85,10 @@ void ds_rig_retune(struct ds_rig *rig, const struct ds_rig_plan *plan);
 /* After setting what is exposed, ds_rig_retune brings the sensors up to date. */
 void ds_rig_expose(struct ds_rig *rig, struct ds_exposure *exposure);
 const struct ds_body_state *ds_rig_specimen(const struct ds_rig *rig);
+const struct ds_actuator *ds_rig_actuator(const struct ds_rig *rig, size_t index);
 
-/* Back to power-up, but with the actuator at rest under this command. */
-void ds_rig_place(struct ds_rig *rig, double command);
+/* Back to power-up, but with the actuators at rest under these values of the outputs. */
+void ds_rig_place(struct ds_rig *rig, const double *outputs);
 
 /* Back to power-up, if the specimen's motion has broken down. */
 void ds_rig_recover(struct ds_rig *rig);
@@ -79,7 +106,8 @@ struct ds_rig_lines {
     bool enable, brake_off, heartbeat;
 };
 
-/* Steps one tick. False if the specimen's mass matrix has lost its definiteness. */
-bool ds_rig_step(struct ds_rig *rig, double command, struct ds_rig_lines lines);
+/* Steps one tick. False if the specimen's mass matrix has lost its definiteness. The outputs'
+ * values are read only while it is enabled. */
+bool ds_rig_step(struct ds_rig *rig, const double *outputs, struct ds_rig_lines lines);
 
 #endif

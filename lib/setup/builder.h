@@ -96,6 +96,11 @@ struct ds_structure *ds_read_structure(const struct ds_builder *builder, struct 
 int ds_read_port(struct ds_section *section, const struct ds_param *param,
                  const struct ds_structure *structure);
 
+/* read_stroke.c. The same for a weighted sum of ports, with the unit of its motion. */
+bool ds_read_stroke(struct ds_section *section, const struct ds_param *param,
+                    const struct ds_structure *structure, struct ds_source *ports,
+                    struct ds_unit *unit);
+
 /* read_structure.c. Reads a model's `port`, or else a `unit`, into section->units.U. */
 int ds_read_destination(struct ds_builder *builder, struct ds_section *section);
 extern const struct ds_param ds_destination_params[];
@@ -135,7 +140,8 @@ double ds_source_lag(const struct ds_plan *plan, const struct ds_source *source)
 /* delays.c. Whether a signal reaches an output, through the post blocks or at once. */
 bool ds_reaches_output(const struct ds_plan *plan, size_t signal, size_t output);
 
-/* delays.c. The rig's command if the signal reaches it, else the first output that it does; or -1.
+/* delays.c. An actuator's command if the signal reaches it, else the first output that it does; or
+ * -1.
  */
 int ds_output_reached(const struct ds_test *test, size_t signal);
 

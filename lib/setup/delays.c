@@ -56,9 +56,12 @@ bool ds_reaches_output(const struct ds_plan *plan, size_t signal, size_t output)
 
 int ds_output_reached(const struct ds_test *test, size_t signal)
 {
-    if (test->rig.command >= 0 && ds_reaches_output(&test->plan, signal, (size_t)test->rig.command))
-        return test->rig.command;
+    for (size_t i = 0; i < test->rig.actuator_count; i++) {
+        int command = test->rig.actuators[i].command;
 
+        if (command >= 0 && ds_reaches_output(&test->plan, signal, (size_t)command))
+            return command;
+    }
     for (size_t i = 0; i < ds_plan_count(&test->plan, DS_STAGE_OUTPUTS); i++) {
         if (ds_reaches_output(&test->plan, signal, i))
             return (int)i;
@@ -68,24 +71,22 @@ int ds_output_reached(const struct ds_test *test, size_t signal)
 
 static double actuator_lag(const struct ds_test *test, int output)
 {
-    return output >= 0 && test->rig.command == output ? ds_actuator_lag(&test->rig.actuator) : NAN;
+    int index = output < 0 ? -1 : ds_rig_actuator_of(&test->rig, output);
+
+    return index < 0 ? NAN : ds_actuator_lag(&test->rig.actuators[index]);
 }
 
 /*
  * Holding the measured force and commanding from the new state cancel. But a simulated actuator
- * with a bandwidth reports its last tick's mean acceleration, so an inertial force is half a tick
+ * with one lag reports its last tick's mean acceleration, so an inertial force is half a tick
  * old.
  */
-static double link_sampling(const struct ds_test *test)
+static double link_sampling(const struct ds_test *test, int output)
 {
-    const struct ds_body *specimen = test->rig.specimen;
-    int moved = specimen && specimen->imposed.count ? (int)specimen->solver.imposed[0] : -1;
-    bool inertial = moved >= 0 && specimen->structure->mass[moved][moved] > 0;
+    int index = output < 0 ? -1 : ds_rig_actuator_of(&test->rig, output);
+    bool late = index >= 0 && ds_rig_force_is_late(&test->rig, (size_t)index);
 
-    return inertial && !test->backend->hardware && !test->options.ideal &&
-                   test->rig.actuator.bandwidth > 0
-               ? test->plan.period / 2
-               : 0;
+    return late && !test->backend->hardware && !test->options.ideal ? test->plan.period / 2 : 0;
 }
 
 static struct ds_path_delay summed(struct ds_path_delay delay)
@@ -100,8 +101,9 @@ struct ds_path_delay ds_link_delay(const struct ds_builder *builder, size_t link
     int output = builder->links[link].output;
     struct ds_path_delay delay = {
         .actuator = actuator_lag(builder->test, output),
-        .sampling = link_sampling(builder->test),
-        .filters = ds_source_lag(plan, &plan->links[link].force),
+        .sampling = link_sampling(builder->test, output),
+        .filters = ds_source_lag(plan, &plan->links[link].force) +
+                   ds_compensator_notch_lag(&plan->links[link].law.compensator),
         .compensation = 0 - ds_compensator_lead(&plan->links[link].law.compensator),
     };
 

@@ -8,6 +8,7 @@ lib_libdynsub_a_SOURCES += \
 	lib/setup/describe.c lib/setup/describe.h \
 	lib/setup/notices.c lib/setup/notices.h \
 	lib/setup/present.c lib/setup/present.h \
+	lib/setup/read_actuators.c \
 	lib/setup/read_blocks.c \
 	lib/setup/read_channels.c \
 	lib/setup/read_compensation.c \
@@ -22,7 +23,9 @@ lib_libdynsub_a_SOURCES += \
 	lib/setup/read_plugin.c lib/setup/read_plugin.h \
 	lib/setup/read_record.c \
 	lib/setup/read_response.c lib/setup/response.h \
-	lib/setup/read_rig.c \
+	lib/setup/read_rig.c lib/setup/read_rig.h \
+	lib/setup/read_specimens.c \
+	lib/setup/read_stroke.c \
 	lib/setup/read_structure.c \
 	lib/setup/read_transfer.c \
 	lib/setup/read_trips.c \

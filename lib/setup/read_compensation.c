@@ -132,6 +132,7 @@ void ds_finish_compensation(struct ds_builder *builder, size_t index)
     lag = fmin(fmax(lag, -DS_MAX_LEAD), DS_MAX_LEAD);
     link->law.force_lag = fmax(lag, 0) / plan->period;
     if (!ds_section_has(section, "extra_lead")) {
+        lag = fmin(lag + ds_compensator_notch_lag(&link->law.compensator), DS_MAX_LEAD);
         link->law.compensator.adaptation.extra_lead = lag;
         ds_section_derive(section, "extra_lead", lag);
     }

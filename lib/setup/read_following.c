@@ -39,8 +39,9 @@ void ds_list_following(const struct ds_reference *reference)
 static struct following by_default(const struct ds_test *test, size_t index)
 {
     const struct ds_output_plan *output = &test->plan.outputs[index];
-    const struct ds_actuator_plan *actuator = &test->rig.actuator;
-    bool described = test->rig.command == (int)index;
+    int driven = ds_rig_actuator_of(&test->rig, (int)index);
+    bool described = driven >= 0;
+    const struct ds_actuator_plan *actuator = &test->rig.actuators[described ? driven : 0];
     double filters = ds_source_lag(&test->plan, &output->sensor);
     struct following following = {.tolerance =
                                       TOLERANCE * (output->limits.max - output->limits.min),
@@ -50,8 +51,8 @@ static struct following by_default(const struct ds_test *test, size_t index)
         following.lag = 2 * (ds_actuator_lag(actuator) + fmax(actuator->drift, 0) + filters) +
                         SAMPLING_TICKS * test->plan.period;
     if (described && ds_unit_is_position(test->request.outputs.at[index].unit))
-        following.tolerance +=
-            fabs(actuator->gain - 1) * fmax(fabs(output->limits.min), fabs(output->limits.max));
+        following.tolerance += fabs(ds_actuator_gain(actuator) - 1) *
+                               fmax(fabs(output->limits.min), fabs(output->limits.max));
     return following;
 }
 

@@ -1,7 +1,7 @@
 /* The rig section: what the sim back end runs, and the nominal model of real hardware. */
 #include <math.h>
 
-#include "setup/builder.h"
+#include "setup/read_rig.h"
 
 #define FIELD(name) offsetof(struct ds_rig_plan, name)
 
@@ -23,32 +23,12 @@ static const struct ds_param rig_params[] = {
     {0},
 };
 
-enum {
-    COMMAND,
-    PORT,
-    MODE
-};
-enum {
-    MODE_AUTO,
-    MODE_POSITION,
-    MODE_FORCE
-};
-static const char *const modes[] = {"auto", "position", "force", NULL};
-
-static const struct ds_param wiring_params[] = {
-    [COMMAND] = {"command", "The output that drives it.", 0, .kind = DS_PARAM_TEXT},
-    [PORT] = {"port", "The specimen's port on which it acts; by default the first.", 0,
-              DS_PARAM_TEXT, .flags = DS_PARAM_OPTIONAL},
-    [MODE] = {"mode", "Whether it makes a position or a force. auto goes by the command's unit.", 0,
-              DS_PARAM_CHOICE, .fallback = "auto", .choices = modes},
-    {0},
-};
-
 static const struct ds_param signal_params[] = {
     {"signal",
      "What it measures: actuator.position, .velocity, .acceleration or .force; "
-     "lines.enable, .brake_off or .heartbeat; or specimen.NAME. Without it, nothing but its "
-     "errors.",
+     "lines.enable, .brake_off or .heartbeat; or specimen.NAME. With several, actuators.NAME.force "
+     "or "
+     "specimens.NAME.x and their like. Without it, nothing but its errors.",
      0, DS_PARAM_TEXT, .flags = DS_PARAM_OPTIONAL},
     {0},
 };
@@ -57,11 +37,7 @@ void ds_list_rig(const struct ds_reference *reference)
 {
     ds_list(reference, "rig", NULL, "The simulated rig. With a card it is only a description.",
             rig_params);
-    ds_list(reference, "rig.actuator", NULL,
-            "U is the command's unit, and X that of the position or force that it makes.",
-            wiring_params);
-    ds_list(reference, "rig.actuator", NULL, NULL, ds_actuator_params);
-    ds_list(reference, "rig.actuator", NULL, NULL, ds_converter_params);
+    ds_list_actuators(reference);
     ds_list(reference, "rig.sensors.NAME", NULL,
             "Feeds the input NAME, in whose unit U it reads; X is the signal's. 'NAME: SIGNAL' is "
             "short for an ideal one.",
@@ -70,115 +46,82 @@ void ds_list_rig(const struct ds_reference *reference)
     ds_list(reference, "rig.sensors.NAME", NULL, NULL, ds_converter_params);
 }
 
-/* What the parts of the rig need to know of one another. */
-struct rig {
-    struct ds_rig_plan *plan;
-    const struct ds_daq_request *request;
-    struct ds_structure *specimen; /* until the plan takes it over */
-    struct ds_unit motion;         /* at the actuator */
-    bool sampled;
-    bool failed; /* its signals or their units are not known */
-    size_t signal_count;
-    char names[DS_RIG_MAX_SIGNALS][DS_NAME_SIZE];
-    struct ds_unit units[DS_RIG_MAX_SIGNALS];
+/* What the sensors can choose from. */
+struct offer {
+    size_t count;
+    const char *names[DS_RIG_MAX_SIGNALS + 1];
+    struct {
+        char name[DS_PATH_SIZE];
+        struct ds_unit unit;
+        size_t signal;
+    } at[DS_RIG_MAX_SIGNALS];
 };
 
-/* A gain that converts between units has no default. */
-static void require_gain(const struct ds_section *section, struct ds_unit from, struct ds_unit to)
+/* `path` is that of the section which owns the signal, of which "rig." is left out. */
+static void add_offer(struct offer *offer, const char *path, const char *name, struct ds_unit unit,
+                      size_t signal)
 {
-    if (!section->units_unknown && !ds_unit_matches(from, to) && !ds_section_has(section, "gain"))
-        ds_section_problem(section, NULL, "it takes %s and gives %s, so it needs a gain",
-                           ds_unit_words(from).text, ds_unit_words(to).text);
+    ds_text_format(offer->at[offer->count].name, DS_PATH_SIZE, "%s.%s", path + strlen("rig."),
+                   name);
+    offer->at[offer->count].unit = unit;
+    offer->at[offer->count].signal = signal;
+    offer->names[offer->count] = offer->at[offer->count].name;
+    offer->count++;
 }
 
-static void read_wiring(struct rig *rig, struct ds_section *section)
+static void offer_actuator(struct offer *offer, const char *path, size_t index,
+                           struct ds_unit motion)
 {
-    struct ds_rig_plan *plan = rig->plan;
-    const char *command = ds_read_text(section, &wiring_params[COMMAND]);
-    int port = ds_read_port(section, &wiring_params[PORT], rig->specimen);
-    int mode = MODE_AUTO;
-    struct ds_error error;
+    static const char *const names[DS_RIG_EACH] = {"position", "velocity", "acceleration", "force"};
 
-    ds_section_read(section, &wiring_params[MODE], &mode);
-    if (command) {
-        plan->command = ds_find_channel(&rig->request->outputs, ds_output_name(command),
-                                        "test's outputs", &error);
-        if (plan->command < 0)
-            ds_section_problem(section, "command", "%s", error.message);
-    }
-    rig->failed |=
-        plan->command < 0 || (rig->specimen && port < 0 && ds_section_has(section, "port"));
-    if (plan->command >= 0)
-        section->units.U = rig->request->outputs.at[plan->command].unit;
-
-    plan->port = port < 0 ? 0 : (size_t)port;
-    if (rig->specimen)
-        rig->motion = ds_unit_of(rig->specimen->ports[plan->port].unit, NULL);
-    else if (section->units.U.rad)
-        rig->motion = section->units.U;
-
-    plan->actuator.makes_force = mode == MODE_AUTO
-                                     ? ds_unit_matches(section->units.U, ds_unit_load(rig->motion))
-                                     : mode == MODE_FORCE;
-    section->units.X = plan->actuator.makes_force ? ds_unit_load(rig->motion) : rig->motion;
-    section->units_unknown = rig->failed;
+    for (int i = 0; i < DS_RIG_EACH; i++)
+        add_offer(offer, path, names[i],
+                  i == DS_RIG_FORCE ? ds_unit_load(motion) : ds_unit_rate(motion, i),
+                  DS_RIG_EACH * index + (size_t)i);
 }
 
-static void read_actuator(struct rig *rig, struct ds_section *section)
+/* The whole has each part's coordinates in turn, and then the extra signals of the first alone. */
+static void offer_specimens(struct offer *offer, const struct ds_rig_reading *rig)
 {
-    struct ds_actuator_plan *actuator = &rig->plan->actuator;
-    struct ds_error error;
+    size_t signal = DS_RIG_SPECIMEN;
 
-    read_wiring(rig, section);
-    require_gain(section, section->units.U, section->units.X);
+    for (size_t i = 0; i < rig->part_count; i++) {
+        const struct ds_rig_part *part = &rig->parts[i];
+        struct ds_structure_signal signals[DS_MAX_STRUCTURE_SIGNALS];
+        size_t count = ds_structure_list_signals(part->structure, signals);
 
-    bool read = ds_section_read(section, ds_actuator_params, actuator);
-
-    read &= ds_section_read(section, ds_converter_params, &actuator->converter);
-    if (read && !rig->failed &&
-        (!ds_actuator_prepare(actuator, rig->plan->period, &error) ||
-         (rig->sampled && !ds_actuator_check_sampling(actuator, &error))))
-        ds_section_problem(section, NULL, "%s", error.message);
-    ds_section_close(section);
-}
-
-static void list_signals(struct rig *rig)
-{
-    static const char *const own[DS_RIG_SPECIMEN] = {
-        "actuator.position", "actuator.velocity", "actuator.acceleration", "actuator.force",
-        "lines.enable",      "lines.brake_off",   "lines.heartbeat"};
-    struct ds_structure_signal signals[DS_MAX_STRUCTURE_SIGNALS];
-    size_t count = rig->specimen ? ds_structure_list_signals(rig->specimen, signals) : 0;
-
-    rig->signal_count = DS_RIG_SPECIMEN + count;
-    for (int i = 0; i < DS_RIG_SPECIMEN; i++)
-        ds_text_copy(rig->names[i], DS_NAME_SIZE, own[i]);
-    for (int i = 0; i < DS_RIG_FORCE; i++)
-        rig->units[i] = ds_unit_rate(rig->motion, i);
-    rig->units[DS_RIG_FORCE] = ds_unit_load(rig->motion);
-    for (size_t i = 0; i < count; i++) {
-        ds_text_format(rig->names[DS_RIG_SPECIMEN + i], DS_NAME_SIZE, "specimen.%s",
-                       signals[i].name);
-        rig->units[DS_RIG_SPECIMEN + i] = signals[i].unit;
+        count -= rig->part_count > 1 ? part->structure->extra_count : 0;
+        for (size_t j = 0; j < count; j++)
+            add_offer(offer, part->path, signals[j].name, signals[j].unit, signal++);
     }
 }
 
-static void read_sensor(const struct rig *rig, struct ds_section *entry, struct ds_sensor *sensor)
+static void fill_offer(struct offer *offer, const struct ds_rig_reading *rig)
 {
-    const char *names[DS_RIG_MAX_SIGNALS + 1] = {0};
+    static const char *const lines[] = {"enable", "brake_off", "heartbeat"};
+
+    if (rig->plan->actuator_count == 0)
+        offer_actuator(offer, "rig.actuator", 0, rig->motions[0]);
+    for (size_t i = 0; i < rig->plan->actuator_count; i++)
+        offer_actuator(offer, rig->plan->actuators[i].path, i, rig->motions[i]);
+    for (size_t i = 0; i < DS_COUNT(lines); i++)
+        add_offer(offer, "rig.lines", lines[i], (struct ds_unit){0}, DS_RIG_ENABLE + i);
+    offer_specimens(offer, rig);
+}
+
+/* `offer` is NULL if the rig's signals are not known. */
+static void read_sensor(const struct offer *offer, struct ds_section *entry,
+                        struct ds_sensor *sensor)
+{
+    int chosen = offer ? ds_read_choice(entry, signal_params, offer->names) : -1;
     struct ds_error error;
 
-    for (size_t i = 0; i < rig->signal_count; i++)
-        names[i] = rig->names[i];
-
-    if (rig->failed)
+    if (!offer)
         ds_read_text(entry, signal_params);
-    else
-        sensor->signal = ds_read_choice(entry, signal_params, names);
-
-    entry->units.X = sensor->signal < 0 ? entry->units.U : rig->units[sensor->signal];
-    entry->units_unknown |= sensor->signal < 0 && ds_section_has(entry, "signal");
-    require_gain(entry, entry->units.X, entry->units.U);
+    sensor->signal = chosen < 0 ? -1 : (int)offer->at[chosen].signal;
+    entry->units.X = chosen < 0 ? entry->units.U : offer->at[chosen].unit;
+    entry->units_unknown |= chosen < 0 && ds_section_has(entry, "signal");
+    ds_require_gain(entry, entry->units.X, entry->units.U);
 
     ds_section_read(entry, ds_sensor_params, sensor);
     if (ds_section_read(entry, ds_converter_params, &sensor->converter) &&
@@ -187,16 +130,18 @@ static void read_sensor(const struct rig *rig, struct ds_section *entry, struct 
     ds_section_close(entry);
 }
 
-static void read_sensors(const struct ds_builder *builder, const struct rig *rig,
-                         struct ds_section *section)
+static void read_sensors(const struct ds_rig_reading *rig, struct ds_section *section)
 {
-    const struct ds_channels *inputs = &rig->request->inputs;
+    const struct ds_builder *builder = rig->builder;
+    const struct ds_channels *inputs = &builder->test->request.inputs;
+    struct offer offer = {0};
     struct ds_section sensors = ds_section_open(section, "sensors");
     struct ds_section entry = {0};
     bool simulated = !builder->test->backend->hardware && !builder->bench_failed &&
                      !builder->test->options.analysed;
     struct ds_error error;
 
+    fill_offer(&offer, rig);
     rig->plan->sensor_count = inputs->count;
     for (size_t i = 0; i < inputs->count; i++) {
         rig->plan->sensors[i].signal = -1;
@@ -216,34 +161,8 @@ static void read_sensors(const struct ds_builder *builder, const struct rig *rig
         }
         entry.units.U = inputs->at[input].unit;
         entry.units_unknown = builder->traits[input].unit_unknown;
-        read_sensor(rig, &entry, &rig->plan->sensors[input]);
+        read_sensor(rig->failed ? NULL : &offer, &entry, &rig->plan->sensors[input]);
     }
-}
-
-static void mount_specimen(struct rig *rig, const struct ds_section *section, int substeps)
-{
-    struct ds_rig_plan *plan = rig->plan;
-    bool imposed = plan->command >= 0 && !plan->actuator.makes_force;
-    struct ds_error error;
-
-    if (rig->failed) {
-        ds_structure_destroy(rig->specimen);
-        return;
-    }
-
-    plan->specimen = ds_body_create(rig->specimen, (struct ds_port_list){imposed, {plan->port}},
-                                    plan->period, substeps, &error);
-    if (!plan->specimen) {
-        ds_section_problem(section, NULL, "%s", error.message);
-        return;
-    }
-
-    int moved = imposed ? (int)plan->specimen->solver.imposed[0] : -1;
-
-    if (moved >= 0 && (plan->q[moved] != 0 || plan->v[moved] != 0))
-        ds_section_problem(section, "initial",
-                           "the actuator moves port %s; give rig.actuator.initial",
-                           plan->specimen->structure->ports[plan->port].name);
 }
 
 static void read_lines(struct ds_section *section, struct ds_rig_plan *plan)
@@ -260,8 +179,12 @@ static void read_lines(struct ds_section *section, struct ds_rig_plan *plan)
 /* The analysis speaks of the rig as it is meant to be. */
 static void leave_out_failures(struct ds_rig_plan *plan)
 {
-    plan->stop_button = plan->card_lost = plan->actuator.jammed = false;
-    plan->brake_delay = plan->heartbeat_period = plan->watchdog = plan->actuator.drift = 0;
+    plan->stop_button = plan->card_lost = false;
+    plan->brake_delay = plan->heartbeat_period = plan->watchdog = 0;
+    for (size_t i = 0; i < plan->actuator_count; i++) {
+        plan->actuators[i].jammed = false;
+        plan->actuators[i].drift = 0;
+    }
     for (size_t i = 0; i < plan->sensor_count; i++)
         plan->sensors[i].failure = DS_SENSOR_SOUND;
 }
@@ -270,31 +193,17 @@ void ds_read_rig(struct ds_builder *builder)
 {
     struct ds_rig_plan *plan = &builder->test->rig;
     struct ds_section section = ds_section_open(&builder->root, "rig");
-    struct ds_section specimen = ds_section_open(&section, "specimen");
-    struct ds_section actuator = ds_section_open(&section, "actuator");
-    struct rig rig = {plan, &builder->test->request, .motion = {.m = 1},
-                      .sampled = !builder->test->options.ideal};
-    int substeps = 1;
+    struct ds_rig_reading rig = {builder, plan, .substeps = 1};
 
     plan->period = builder->plan->period;
-    plan->command = -1;
     if (section.node)
         read_lines(&section, plan);
 
-    if (specimen.node) {
-        rig.specimen = ds_read_structure(builder, &specimen, plan->q, plan->v, &substeps);
-        rig.failed = !rig.specimen;
-    }
-    if (rig.specimen)
-        rig.motion = ds_unit_of(rig.specimen->ports[0].unit, NULL);
-    if (actuator.node)
-        read_actuator(&rig, &actuator);
-
-    list_signals(&rig);
-    read_sensors(builder, &rig, &section);
+    ds_read_specimens(&rig, &section);
+    ds_read_actuators(&rig, &section);
+    read_sensors(&rig, &section);
     ds_read_responses(builder, &section);
-    if (rig.specimen)
-        mount_specimen(&rig, &specimen, substeps);
+    ds_mount_specimens(&rig, &section);
     ds_section_close(&section);
     if (builder->test->options.analysed)
         leave_out_failures(plan);

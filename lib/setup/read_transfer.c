@@ -35,8 +35,10 @@ enum {
 };
 
 static const struct ds_param link_params[] = {
-    [PORT] = {"port", "The port of the model whose motion the actuator makes.", 0,
-              .kind = DS_PARAM_TEXT},
+    [PORT] = {"port",
+              "The port of the model whose motion the actuator makes; or a weighted sum of ports, "
+              "which then share its force by the same weights.",
+              0, .kind = DS_PARAM_TEXT},
     [COMMAND] = {"command",
                  "The output that takes the command. Leave it out to pass the signal "
                  "through post blocks instead.",
@@ -64,17 +66,15 @@ static void read_link(struct ds_builder *builder, struct ds_section *entry, size
     const struct ds_body *body = builder->plan->model.body;
     struct ds_link_plan *link = &builder->plan->links[index];
     struct ds_link_wiring *wiring = &builder->links[index];
-    int port = ds_read_port(entry, &link_params[PORT], body ? body->structure : NULL);
+    struct ds_unit unit = {0};
+    bool known = ds_read_stroke(entry, &link_params[PORT], body ? body->structure : NULL,
+                                &link->ports, &unit);
     const char *command = ds_read_text(entry, &link_params[COMMAND]);
-    struct ds_traits traits = {.unit_unknown = port < 0};
+    struct ds_traits traits = {unit, .unit_unknown = !known};
     char name[DS_PATH_SIZE];
 
     if (!body && !builder->model_failed)
         ds_section_problem(entry, NULL, "a link needs a model");
-    if (body && port >= 0) {
-        link->port = (size_t)port;
-        traits.unit = ds_unit_of(body->structure->ports[port].unit, NULL);
-    }
     *wiring = (struct ds_link_wiring){.name = entry->node->key,
                                       .command = command ? ds_output_name(command) : NULL};
     entry->units.U = traits.unit;

@@ -2,6 +2,8 @@
 
 #include "signal/compensator_private.h"
 
+#define NOTCH_WIDTH 0.3 /* of its frequency */
+
 static const struct ds_compensator_type none_type = {0};
 
 static const struct ds_compensator_type *const types[DS_COMPENSATOR_KINDS] = {
@@ -31,8 +33,29 @@ const struct ds_param ds_compensator_params[] = {
      .fallback = "2", .min = 1, .max = DS_MAX_ORDER},
     {"points", "least_squares fits it to this many ticks.", FIELD(points), DS_PARAM_INTEGER,
      DS_PARAM_LIVE, .fallback = "5", .min = 2, .max = DS_MAX_POINTS},
+    {"notch", "Takes this frequency out of the command of any type: a resonance of the actuator.",
+     FIELD(notch), .unit = "Hz", .flags = DS_PARAM_OPTIONAL | DS_PARAM_POSITIVE},
+    {"notch_width", "The distance between its -3 dB points; by default 0.3 of its frequency.",
+     FIELD(notch_width), .unit = "Hz", .flags = DS_PARAM_OPTIONAL | DS_PARAM_POSITIVE},
     {0},
 };
+
+static bool prepare_notch(struct ds_compensator *compensator, struct ds_error *error)
+{
+    if (compensator->notch == 0)
+        return compensator->notch_width == 0 || DS_FAIL(error, "notch_width needs a notch");
+
+    if (compensator->notch_width == 0)
+        compensator->notch_width = NOTCH_WIDTH * compensator->notch;
+    compensator->filter =
+        ds_filter_notch(compensator->notch, compensator->notch_width, 0, compensator->period);
+    if (ds_filter_check_frequency(fmax(compensator->notch, compensator->notch_width),
+                                  compensator->period, error))
+        return true;
+
+    ds_error_prefix(error, "notch");
+    return false;
+}
 
 bool ds_compensator_prepare(struct ds_compensator *compensator, double period,
                             struct ds_error *error)
@@ -41,7 +64,8 @@ bool ds_compensator_prepare(struct ds_compensator *compensator, double period,
 
     compensator->period = period;
     compensator->weights[0] = 1;
-    return !type->prepare || type->prepare(compensator, error);
+    return (!type->prepare || type->prepare(compensator, error)) &&
+           prepare_notch(compensator, error);
 }
 
 bool ds_predictor_finish(struct ds_compensator *compensator, int count, double spacing,
@@ -69,6 +93,11 @@ double ds_compensator_command(const struct ds_compensator *compensator, struct d
 double ds_compensator_lead(const struct ds_compensator *compensator)
 {
     return compensator->weights[1] / compensator->weights[0];
+}
+
+double ds_compensator_notch_lag(const struct ds_compensator *compensator)
+{
+    return compensator->filter.section_count ? ds_filter_lag(&compensator->filter) : 0;
 }
 
 static bool is_out(const struct ds_ramp *share)
@@ -105,6 +134,8 @@ void ds_compensation_rest(struct ds_compensation compensation, double x)
         if (types[kind]->rest)
             types[kind]->rest(compensation, x);
     }
+    ds_filter_prime(&compensation.settings->filter, &compensation.state->notch,
+                    compensation.settings->weights[0] * x);
 }
 
 double ds_compensation_step(struct ds_compensation compensation,
@@ -141,13 +172,14 @@ double ds_compensation_step(struct ds_compensation compensation,
     /* After a second change of type within one ramp, the shares need not add up to 1. */
     for (size_t i = 0; i < DS_WEIGHTS; i++)
         weights[i] = sums[i] / whole;
-    return command / whole;
+    return ds_filter_step(&compensation.settings->filter, &state->notch, command / whole);
 }
 
 void ds_compensation_expose(struct ds_compensation compensation, struct ds_exposure *exposure)
 {
     if (types[compensation.settings->type]->expose)
         types[compensation.settings->type]->expose(compensation, exposure);
+    ds_filter_expose(&compensation.settings->filter, &compensation.state->notch, exposure);
 }
 
 bool ds_compensator_is_sound(const struct ds_compensator_state *state)

@@ -40,12 +40,14 @@ struct ds_compensator {
     double a0, a1, a2;
     double lead;
     int order, points;
+    double notch, notch_width; /* Hz; 0 for none */
     struct ds_adaptation adaptation;
 
     /* What prepare derives. */
     double period;
     double weights[DS_WEIGHTS]; /* at low frequency, the command is these times x, v and a */
     double sample_weights[DS_MAX_POINTS]; /* a predictor's, from the newest sample back */
+    struct ds_filter filter;              /* the notch; without one it has no sections */
     size_t tap_count;
     double taps[DS_MAX_ORDER]; /* how far back the polynomial reads each of its lines, in ticks */
 };
@@ -60,8 +62,9 @@ bool ds_compensator_prepare(struct ds_compensator *compensator, double period,
 /* The command at low frequency. Only a predictor's differs from it higher up. */
 double ds_compensator_command(const struct ds_compensator *compensator, struct ds_kinematics port);
 
-/* The time by which the command leads the port at low frequency, in s. */
+/* The time by which that leads the port, and by which the notch then delays it; in s. */
 double ds_compensator_lead(const struct ds_compensator *compensator);
+double ds_compensator_notch_lag(const struct ds_compensator *compensator);
 
 /* The adaptive type's running fit of the command to the motion that it caused. */
 struct ds_inverse_fit {
@@ -81,6 +84,7 @@ struct ds_compensator_state {
     struct ds_ramp point_weights[DS_MAX_POINTS];
     double points[DS_MAX_POINTS]; /* the newest first */
     struct ds_inverse_fit fit;
+    struct ds_filter_state notch;
 };
 
 /* A compensator at work. */

@@ -1,6 +1,5 @@
 #include "signal/filter.h"
 
-#include <complex.h>
 #include <math.h>
 
 bool ds_filter_check_frequency(double frequency, double period, struct ds_error *error)
@@ -73,7 +72,18 @@ void ds_filter_expose(const struct ds_filter *filter, struct ds_filter_state *st
     }
 }
 
-static double complex response(const struct ds_filter *filter, double frequency)
+double ds_filter_flow(const struct ds_filter *filter, const double state[2], double input,
+                      double rates[2])
+{
+    const struct ds_filter_section *section = filter->sections;
+    double w = 2 * atan(filter->warp) / filter->period;
+
+    rates[0] = w * (input - state[1] - section->damping * state[0]);
+    rates[1] = w * state[0];
+    return section->direct * input + section->band * state[0] + section->low * state[1];
+}
+
+double complex ds_filter_response(const struct ds_filter *filter, double frequency)
 {
     double complex s = I * tan(M_PI * frequency * filter->period) / filter->warp;
     double complex gain = 1;
@@ -91,14 +101,14 @@ double ds_filter_lag(const struct ds_filter *filter)
 {
     double slow = 1e-6 * atan(filter->warp) / filter->period;
 
-    if (creal(response(filter, 0)) == 0)
+    if (creal(ds_filter_response(filter, 0)) == 0)
         return 0;
-    return -carg(response(filter, slow)) / (2 * M_PI * slow);
+    return -carg(ds_filter_response(filter, slow)) / (2 * M_PI * slow);
 }
 
 double ds_filter_power(const struct ds_filter *filter, double frequency)
 {
-    double gain = cabs(response(filter, frequency));
+    double gain = cabs(ds_filter_response(filter, frequency));
 
     return gain * gain;
 }

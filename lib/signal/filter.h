@@ -6,6 +6,8 @@
 #ifndef DS_SIGNAL_FILTER_H
 #define DS_SIGNAL_FILTER_H
 
+#include <complex.h>
+
 #include "base/error.h"
 #include "signal/exposure.h"
 
@@ -44,6 +46,12 @@ double ds_filter_step(const struct ds_filter *filter, struct ds_filter_state *st
 
 void ds_filter_expose(const struct ds_filter *filter, struct ds_filter_state *state,
                       struct ds_exposure *exposure);
+
+/* The continuous counterpart of a filter of one second-order section: its output and its rates. */
+double ds_filter_flow(const struct ds_filter *filter, const double state[2], double input,
+                      double rates[2]);
+
+double complex ds_filter_response(const struct ds_filter *filter, double frequency);
 
 /* The delay at low frequency, in s. A high-pass, which has none that is constant, gives 0. */
 double ds_filter_lag(const struct ds_filter *filter);

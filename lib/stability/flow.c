@@ -14,7 +14,9 @@ struct pass {
     double *rate;
     double *signals;
     size_t block, block_at;
-    struct ds_kinematics port; /* of the link that the actuator follows */
+    const double *w;
+    double *z;
+    struct ds_kinematics strokes[DS_MAX_LINKS];
 };
 
 static double deviation(const struct pass *pass, const struct ds_source *source)
@@ -43,25 +45,36 @@ static bool predicts(const struct ds_compensator *compensator)
            compensator->type == DS_COMPENSATOR_LEAST_SQUARES;
 }
 
+static size_t notch_states(const struct ds_flow_parts *parts, size_t link)
+{
+    const struct ds_compensator *compensator =
+        &parts->probe->quiet->plan.links[link].law.compensator;
+
+    return parts->compensates[link] && compensator->filter.section_count ? 2 : 0;
+}
+
 static void command_links(struct pass *pass, const struct ds_body_state *model)
 {
+    const struct ds_flow_parts *parts = pass->parts;
     const struct ds_plan *plan = pass->plan;
 
     for (size_t i = 0; i < ds_plan_count(plan, DS_STAGE_TRANSFER); i++) {
-        struct ds_kinematics port = ds_body_port(plan->model.body, model, plan->links[i].port);
+        const struct ds_compensator *compensator = &plan->links[i].law.compensator;
+        struct ds_kinematics port = ds_link_stroke(&plan->links[i], plan->model.body, model);
+        double *command = &pass->signals[plan->first[DS_STAGE_TRANSFER] + i];
 
-        if ((int)i == pass->parts->link)
-            pass->port = port;
+        pass->strokes[i] = port;
 
         /*
          * Where the lag is a pure delay, the compensator's lead is a part of that. A predictor
          * reads only positions, so its weights of v and a hold only at low frequency.
          */
-        if (!pass->parts->lagged ||
-            (pass->parts->at_infinity && predicts(&plan->links[i].law.compensator)))
+        if (!parts->compensates[i] || (parts->at_infinity && predicts(compensator)))
             port.v = port.a = 0;
-        pass->signals[plan->first[DS_STAGE_TRANSFER] + i] =
-            ds_compensator_command(&plan->links[i].law.compensator, port);
+        *command = ds_compensator_command(compensator, port);
+        if (notch_states(parts, i))
+            *command = ds_filter_flow(&compensator->filter, pass->x + parts->notch_at[i], *command,
+                                      pass->rate + parts->notch_at[i]);
     }
 }
 
@@ -79,8 +92,10 @@ static bool run_model(struct pass *pass)
     if (plan->feedback.port >= 0)
         loads[plan->feedback.port] = pass->signals[plan->first[DS_STAGE_FEEDBACK]];
     for (size_t i = 0; i < ds_plan_count(plan, DS_STAGE_TRANSFER); i++)
-        loads[plan->links[i].port] -=
-            plan->links[i].law.gain * ds_source_value(&plan->links[i].force, pass->signals);
+        ds_link_spread(&plan->links[i],
+                       -plan->links[i].law.gain *
+                           ds_source_value(&plan->links[i].force, pass->signals),
+                       loads);
 
     state.room = room;
     ds_body_unpack(body, pass->x, &state);
@@ -95,48 +110,61 @@ static bool run_model(struct pass *pass)
     return true;
 }
 
-static struct ds_kinematics run_actuator(const struct pass *pass)
+static double target_of(const struct ds_plan *plan, const struct ds_actuator_plan *actuator,
+                        const double *row)
 {
-    const struct ds_flow_parts *parts = pass->parts;
-    const struct ds_actuator_plan *actuator = &pass->rig->actuator;
+    return ds_actuator_target(actuator,
+                              row[plan->first[DS_STAGE_OUTPUTS] + (size_t)actuator->command]);
+}
 
-    if (pass->rig->command < 0)
-        return (struct ds_kinematics){0};
+/* What an actuator is asked for, once its own channels have delayed that. */
+static struct ds_kinematics ask_actuator(const struct pass *pass, size_t index)
+{
+    const struct ds_flow_actuator *own = &pass->parts->actuators[index];
+    struct ds_kinematics stroke =
+        own->link < 0 ? (struct ds_kinematics){0} : pass->strokes[own->link];
+    double asked[] = {target_of(pass->plan, &pass->rig->actuators[index], pass->signals),
+                      own->link_gain * stroke.v, own->link_gain * stroke.a};
 
-    double target = ds_actuator_target(
-        actuator, pass->signals[pass->plan->first[DS_STAGE_OUTPUTS] + (size_t)pass->rig->command]);
-
-    if (!parts->lagged)
-        return (struct ds_kinematics){target, parts->link_gain * pass->port.v,
-                                      parts->link_gain * pass->port.a};
-
-    const double *x = pass->x + parts->actuator_at;
-    struct ds_kinematics made = {x[0], x[1],
-                                 ds_actuator_acceleration(actuator, target, x[0], x[1])};
-
-    pass->rate[parts->actuator_at] = made.v;
-    pass->rate[parts->actuator_at + 1] = made.a;
-    return made;
+    for (size_t i = 0; i < own->channels && i < DS_COUNT(asked); i++) {
+        pass->z[own->channel + i] = asked[i];
+        asked[i] = pass->w[own->channel + i];
+    }
+    return (struct ds_kinematics){asked[0], asked[1], asked[2]};
 }
 
 static bool run_rig(const struct pass *pass, double *readings)
 {
     const struct ds_rig_plan *rig = pass->rig;
+    const struct ds_flow_actuator *own = pass->parts->actuators;
     double truth[DS_RIG_MAX_SIGNALS];
-    struct ds_kinematics made = run_actuator(pass);
+    double targets[DS_MAX_ACTUATORS];
+    struct ds_kinematics made[DS_MAX_ACTUATORS];
     struct ds_body_state specimen;
     bool saturated = false;
+    bool ripples = false;
 
+    for (size_t i = 0; i < rig->actuator_count; i++) {
+        made[i] = ask_actuator(pass, i);
+        targets[i] = made[i].x;
+        if (own[i].lagged)
+            made[i] = ds_actuator_output(&rig->actuators[i], pass->x + own[i].at, targets[i]);
+    }
     ds_body_unpack(rig->specimen, pass->x + pass->parts->specimen_at, &specimen);
     if (!ds_rig_observe(rig, made, &specimen, 0, truth))
         return false;
 
     ds_body_pack_rates(rig->specimen, &specimen, pass->rate + pass->parts->specimen_at);
+    for (size_t i = 0; i < rig->actuator_count; i++) {
+        if (own[i].lagged)
+            ds_actuator_rates(&rig->actuators[i], pass->x + own[i].at, targets[i],
+                              ds_rig_port(truth, i), pass->rate + own[i].at);
 
-    /* A held command ripples the actuator's speed, which the sensors see at the same phase always.
-     */
-    made.v *= pass->parts->ripple;
-    if (pass->parts->ripple != 1 && !ds_rig_observe(rig, made, &specimen, 0, truth))
+        /* A held command ripples the speed, which the sensors see at the same phase always. */
+        made[i].v *= own[i].ripple;
+        ripples |= own[i].ripple != 1;
+    }
+    if (ripples && !ds_rig_observe(rig, made, &specimen, 0, truth))
         return false;
 
     for (size_t i = 0; i < rig->sensor_count; i++) {
@@ -156,11 +184,11 @@ bool ds_flow_evaluate(const struct ds_flow *flow, const double *x, const double 
     double own[DS_MAX_SIGNALS];
     double *row = signals ? signals : own;
     double readings[DS_MAX_CHANNELS];
-    struct pass pass = {parts, plan, &parts->probe->quiet->rig,   x,
-                        rate,  row,  .block_at = parts->blocks_at};
+    struct pass pass = {
+        parts, plan, &parts->probe->quiet->rig, x, rate, row, .block_at = parts->blocks_at, w, z};
 
     memcpy(row, parts->rest_row, ds_plan_signal_count(plan) * sizeof *row);
-    for (size_t j = 0; j < flow->channels; j++)
+    for (size_t j = 0; j < parts->signal_channels; j++)
         row[j < parts->has_feedback ? plan->first[DS_STAGE_FEEDBACK] : parts->inputs[j]] = w[j];
 
     run_blocks(&pass, DS_STAGE_PRE);
@@ -177,7 +205,7 @@ bool ds_flow_evaluate(const struct ds_flow *flow, const double *x, const double 
                                         ds_source_value(&plan->feedback.sensors[1], row)};
 
     memcpy(row, readings, pass.rig->sensor_count * sizeof *row);
-    for (size_t j = 0; j < flow->channels; j++) {
+    for (size_t j = 0; j < parts->signal_channels; j++) {
         if (j < parts->has_feedback) {
             z[j] = ds_feedback_output(&plan->feedback.law, sensors);
         } else {
@@ -194,9 +222,17 @@ static bool lay_out(struct ds_flow *flow, struct ds_error *error)
     const struct ds_quiet *quiet = parts->probe->quiet;
 
     parts->specimen_at = ds_body_freedoms(quiet->plan.model.body);
-    parts->actuator_at = parts->specimen_at + ds_body_freedoms(quiet->rig.specimen);
-    parts->blocks_at = parts->actuator_at + (parts->lagged ? 2 : 0);
-    flow->states = parts->blocks_at;
+    flow->states = parts->specimen_at + ds_body_freedoms(quiet->rig.specimen);
+    for (size_t i = 0; i < quiet->rig.actuator_count; i++) {
+        parts->actuators[i].at = flow->states;
+        flow->states +=
+            parts->actuators[i].lagged ? ds_actuator_order(&quiet->rig.actuators[i]) : 0;
+    }
+    for (size_t i = 0; i < ds_plan_count(&quiet->plan, DS_STAGE_TRANSFER); i++) {
+        parts->notch_at[i] = flow->states;
+        flow->states += notch_states(parts, i);
+    }
+    parts->blocks_at = flow->states;
 
     for (size_t i = 0; i < ds_plan_block_count(&quiet->plan); i++) {
         if (!ds_flow_block_create(&quiet->plan.blocks[i], quiet->plan.period, &parts->blocks[i],
@@ -205,6 +241,20 @@ static bool lay_out(struct ds_flow *flow, struct ds_error *error)
         flow->states += parts->blocks[i].states;
     }
     return true;
+}
+
+static void rest_actuator(struct ds_flow *flow, size_t index)
+{
+    const struct ds_flow_parts *parts = flow->parts;
+    const struct ds_flow_actuator *own = &parts->actuators[index];
+    const struct ds_actuator_plan *actuator = &parts->probe->quiet->rig.actuators[index];
+    const double *inner = ds_rig_actuator(ds_sim_rig(parts->probe->daq), index)->inner;
+    double target = target_of(&parts->probe->quiet->plan, actuator, parts->rest_row);
+
+    for (size_t i = 0; own->lagged && i < ds_actuator_order(actuator); i++)
+        flow->rest_x[own->at + i] = actuator->is_hydraulic ? inner[i] : i % 2 ? 0 : target;
+    if (own->channels)
+        flow->rest_w[own->channel] = target;
 }
 
 /* The tick's fixed point is the equations' equilibrium too. The blocks' states are deviations. */
@@ -220,10 +270,13 @@ static void take_rest(struct ds_flow *flow)
     ds_body_pack(plan->model.body, ds_engine_model(probe->engine), flow->rest_x);
     ds_body_pack(rig->specimen, ds_rig_specimen(ds_sim_rig(probe->daq)),
                  flow->rest_x + parts->specimen_at);
-    if (parts->lagged)
-        flow->rest_x[parts->actuator_at] = ds_actuator_target(
-            &rig->actuator, row[plan->first[DS_STAGE_OUTPUTS] + (size_t)rig->command]);
-    for (size_t j = 0; j < flow->channels; j++)
+    for (size_t i = 0; i < rig->actuator_count; i++)
+        rest_actuator(flow, i);
+    for (size_t i = 0; i < ds_plan_count(plan, DS_STAGE_TRANSFER); i++) {
+        if (notch_states(parts, i))
+            flow->rest_x[parts->notch_at[i] + 1] = row[plan->first[DS_STAGE_TRANSFER] + i];
+    }
+    for (size_t j = 0; j < parts->signal_channels; j++)
         flow->rest_w[j] =
             row[j < parts->has_feedback ? plan->first[DS_STAGE_FEEDBACK] : parts->inputs[j]];
     flow->probe = probe->step;

@@ -5,7 +5,8 @@
  *     dx/dt = f(x, w),     z = g(x, w),     w_j(t) = z_j(t - delay_j)
  *
  * A channel j is the feedback's output, or an input that closes a loop. The rig is taken to run
- * ahead by its delay, which its inputs then carry; that shifts only the specimen's own time. A
+ * ahead by its delay, which its inputs then carry; that shifts only the specimen's own time.
+ * Of several actuators it runs ahead by the least, and each has channels for the rest of its own. A
  * delay may be zero, and z may depend on w directly, which makes the equations neutral.
  *
  * With the option `ideal`, the actuator's lag less the compensator's lead is a pure delay, and

@@ -8,8 +8,8 @@ static void mark(const struct ds_source *source, bool *used)
         used[source->terms[i].signal] = true;
 }
 
-/* The signals that an output, the feedback or a link depends on. Blocks read only earlier ones. */
-static void mark_used(const struct ds_plan *plan, bool *used)
+/* Blocks read only earlier signals. */
+void ds_gaps_mark_used(const struct ds_plan *plan, bool *used)
 {
     size_t pre = ds_plan_count(plan, DS_STAGE_PRE);
 
@@ -31,14 +31,17 @@ static void mark_used(const struct ds_plan *plan, bool *used)
 static bool is_modelled(const struct ds_rig_plan *rig, size_t input)
 {
     int signal = rig->sensors[input].signal;
+    int owner = ds_rig_signal_owner(rig, signal);
+    bool is_force = signal < DS_RIG_ENABLE && signal % DS_RIG_EACH == DS_RIG_FORCE;
 
-    return signal >= 0 && (rig->specimen || (signal == DS_RIG_FORCE) == rig->actuator.makes_force);
+    return signal >= 0 &&
+           (rig->specimen || is_force == (owner >= 0 && rig->actuators[owner].makes_force));
 }
 
 /* On the simulated rig an output that is wired to nothing is lost; on a card it may do anything. */
 static bool is_accounted_for(const struct ds_rig_plan *rig, size_t output, bool hardware)
 {
-    return (int)output == rig->command || (rig->command >= 0 && !hardware);
+    return ds_rig_actuator_of(rig, (int)output) >= 0 || (rig->actuator_count && !hardware);
 }
 
 /* The analysis runs every test on the simulated rig, so its back end does not tell. */
@@ -59,7 +62,7 @@ struct ds_gaps ds_gaps_find(const struct ds_test *test)
     bool used[DS_MAX_SIGNALS] = {false};
     bool hardware = names_hardware(test);
 
-    mark_used(&test->plan, used);
+    ds_gaps_mark_used(&test->plan, used);
     for (size_t input = 0; input < test->rig.sensor_count; input++) {
         bool whole = !is_modelled(&test->rig, input);
 
@@ -88,7 +91,7 @@ bool ds_gaps_check(const struct ds_test *test, struct ds_error *error)
     if (test->responses.count)
         return true;
 
-    mark_used(&test->plan, used);
+    ds_gaps_mark_used(&test->plan, used);
     for (size_t i = 0; i < rig->sensor_count && test->request.outputs.count; i++) {
         const char *name = test->request.inputs.at[i].name;
 

@@ -25,4 +25,7 @@ bool ds_is_measured(const struct ds_test *test);
 /* Fails, with the remedy, if a part of the loop is not modelled and nothing was measured. */
 bool ds_gaps_check(const struct ds_test *test, struct ds_error *error);
 
+/* Marks the signals that an output, the feedback or a link depends on. */
+void ds_gaps_mark_used(const struct ds_plan *plan, bool *used);
+
 #endif

@@ -65,9 +65,13 @@ static void quieten_rig(struct ds_quiet *quiet, const struct ds_pose *about, boo
     memcpy(rig->q, about->specimen, sizeof rig->q);
     memset(rig->v, 0, sizeof rig->v);
 
-    rig->actuator.stroke = rig->actuator.rate = rig->actuator.initial = 0;
-    rig->actuator.converter = (struct ds_converter){0};
-    cut(quiet, &rig->actuator.delay_ticks, ideal);
+    for (size_t i = 0; i < rig->actuator_count; i++) {
+        struct ds_actuator_plan *actuator = &rig->actuators[i];
+
+        actuator->stroke = actuator->rate = actuator->initial = actuator->hydraulic.force_limit = 0;
+        actuator->converter = (struct ds_converter){0};
+        cut(quiet, &actuator->delay_ticks, ideal);
+    }
 
     /* A bias and the zero that takes it out would swallow a small step between them. */
     for (size_t i = 0; i < rig->sensor_count; i++) {

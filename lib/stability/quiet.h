@@ -21,7 +21,7 @@ struct ds_quiet {
     struct ds_cut {
         const double *ticks;
         double removed;
-    } cuts[DS_MAX_LINKS * (1 + DS_MAX_ORDER) + 2];
+    } cuts[DS_MAX_LINKS * (1 + DS_MAX_ORDER) + DS_MAX_ACTUATORS + 1];
 };
 
 /* Borrows the test's structures. NULL when out of memory. */

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # run.sh BUILD_DIR: measures each speed against its baseline. docs/performance.md has the method.
 # run.sh BUILD_DIR kills [COUNT], run.sh BUILD_DIR soak [SECONDS]: try the recorder; see docs/runs.md.
+# run.sh BUILD_DIR benchmark: gives the tables of docs/benchmark.md.
 # A missed target is a result. Only a measurement that goes wrong makes this fail.
 set -euo pipefail
 
@@ -12,6 +13,7 @@ export PATH=$build/ctl:$build/daemon:$PATH PYTHONPATH=$here/../support PYTHONDON
 
 case ${2:-} in
 kills | soak) exec "$python" "$here/$2.py" "$conf/arm-hybrid.yaml" "${@:3}" ;;
+benchmark) DS_BUILD=$build DS_SOURCE=$here/../.. exec "$python" "$here/benchmark.py" ;;
 esac
 
 # rows COMMAND...: lays out its lines, whose fields are parted by tabs as in the heading below.

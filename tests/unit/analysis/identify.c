@@ -115,6 +115,21 @@ SCENARIO(a_second_order_lag_comes_back_as_itself)
     assert_relative(fit.lag.pair[0].damping, 0.6, 1e-4);
 }
 
+SCENARIO(a_resonance_behind_a_lag_comes_back_as_itself)
+{
+    struct ds_lag_sample samples[SAMPLES];
+    struct ds_lag_fit fit;
+    struct ds_error error;
+
+    sample(70, samples);
+    require(ds_lag_fit(samples, SAMPLES, PERIOD, false, &fit, &error));
+    require(fit.lag.pairs == 2 && ds_lag_resonance(&fit.lag));
+    assert_int_equal(fit.used, SAMPLES);
+    assert_relative(ds_lag_resonance(&fit.lag)->frequency, 70, 1e-4);
+    assert_relative(ds_lag_resonance(&fit.lag)->damping, 0.05, 1e-3);
+    assert_relative(fit.lag.pair[1].frequency, 20, 1e-4);
+}
+
 SCENARIO(the_band_ends_below_what_the_model_cannot_state)
 {
     struct ds_lag_sample samples[SAMPLES];
@@ -122,6 +137,8 @@ SCENARIO(the_band_ends_below_what_the_model_cannot_state)
     struct ds_error error;
 
     sample(70, samples);
+    for (int i = SAMPLES - 4; i < SAMPLES; i++)
+        samples[i].response *= i % 2 ? 1.3 : 0.7;
     require(ds_lag_fit(samples, SAMPLES, PERIOD, false, &fit, &error));
     assert_true(fit.to > 15 && fit.to < 50);
     assert_near(ds_lag_delay(&fit.lag), 0.005 + 0.6 / (M_PI * 20) + 0.05 / (M_PI * 70), 2.5e-4);
@@ -140,6 +157,7 @@ int main(void)
         cmocka_unit_test(the_uncertainty_is_the_error_that_noise_leaves),
         cmocka_unit_test(a_ringing_mode_beside_the_sine_is_forecast_away),
         cmocka_unit_test(a_second_order_lag_comes_back_as_itself),
+        cmocka_unit_test(a_resonance_behind_a_lag_comes_back_as_itself),
         cmocka_unit_test(the_band_ends_below_what_the_model_cannot_state),
     };
 
