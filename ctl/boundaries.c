@@ -265,15 +265,19 @@ static void add_margin(json_t *margins, const struct study *study, double down, 
     json_array_append_new(margins, margin);
 }
 
+/* A loop without any delay has only fixed roots, which must then stand in. */
 static double longest_period(const struct ds_spectrum *spectrum)
 {
-    double period = 0;
+    double moved = 0;
+    double any = 0;
 
     for (size_t i = 0; i < spectrum->count; i++) {
-        if (!spectrum->fixed[i] && cimag(spectrum->roots[i]) > 0)
-            period = fmax(period, 2 * M_PI / cabs(spectrum->roots[i]));
+        double period = cimag(spectrum->roots[i]) > 0 ? 2 * M_PI / cabs(spectrum->roots[i]) : 0;
+
+        any = fmax(any, period);
+        moved = spectrum->fixed[i] ? moved : fmax(moved, period);
     }
-    return period;
+    return moved > 0 ? moved : any;
 }
 
 json_t *ds_boundaries_nearest(const struct ds_analysis *analysis,

@@ -46,6 +46,11 @@ def test_its_roots_are_those_of_the_transfer_functions():
             near(found[np.argmin(abs(found - root))], root, relative=tolerance)
 
 
+def test_the_compensated_loop_bears_about_the_critical_delay():
+    margin = physics.dsctl("stability", frame.FILE, {})["margins"][0]
+    near(margin["distance"], 14.64e-3, absolute=1e-4)
+
+
 def test_a_pure_delay_gives_the_critical_delays():
     for number, critical in zip(frame.CASES, (14.64e-3, 12.22e-3, 9.92e-3, 8.73e-3)):
         options = ("--ideal", "--over", "total_delay", "--range", "1:20ms")
