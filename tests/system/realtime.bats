@@ -207,7 +207,7 @@ virtual, _, _ = run_folder.load("virtual")
 real = real[real["tick"] >= int(sys.argv[1])][:len(virtual)]
 names = [signal["name"] for signal in run["signals"]]
 
-assert real.dtype == virtual.dtype and len(real) == len(virtual) == 0.8 * run["rate"] + 1
+assert real.dtype == virtual.dtype and len(real) == len(virtual) == round(0.8 * run["rate"]) + 1
 assert sum(virtual[name].std() > 0 for name in names) >= 3, "hardly anything moved"
 for name in names:
     assert real[name].tobytes() == virtual[name].tobytes(), name
