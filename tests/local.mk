@@ -5,6 +5,7 @@ UNIT_LIBS = $(LDADD) $(CLIENT_LIBS) $(CMOCKA_LIBS)
 TEST_EXTENSIONS = .bats .py
 TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 LOG_DRIVER = $(TAP_DRIVER)
+LOG_COMPILER = $(srcdir)/tests/support/unit.sh
 BATS_LOG_DRIVER = $(TAP_DRIVER)
 BATS_LOG_COMPILER = bats
 AM_BATS_LOG_FLAGS = --tap --print-output-on-failure
@@ -28,10 +29,19 @@ EXTRA_DIST += tests/peers tests/physics tests/support tests/sweeps tests/system
 check-unit:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(UNIT_TESTS)'
 
+# The sanitizers' share of CI: the daemon's threads and clients, and each command once.
+BRIEF_TESTS = tests/system/clients.bats tests/system/data.bats tests/system/dsctl-usage.bats \
+	tests/system/fetch.bats tests/system/flight.bats tests/system/orders.bats \
+	tests/system/procedures.bats tests/system/protocol.bats tests/system/random.bats \
+	tests/system/recording.bats tests/system/reports.bats tests/system/states.bats
+
+print-brief-tests:
+	@echo $(BRIEF_TESTS) $(UNIT_TESTS)
+
 installcheck-local:
 	$(srcdir)/tests/install/check.sh '$(bindir)' '$(sbindir)' '$(datadir)'
 
-.PHONY: check-unit
+.PHONY: check-unit print-brief-tests
 EXTRA_DIST += tests/install
 
 include tests/unit/local.mk
