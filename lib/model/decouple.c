@@ -33,7 +33,8 @@ struct plane {
 
 struct group {
     struct ds_reduction *reduction;
-    const double *damping;
+    size_t total; /* of the modes that the next two describe */
+    const double *omega, *damping;
     size_t count, n; /* modes, and twice as many states */
     size_t *modes;
     double largest; /* of A's entries */
@@ -44,19 +45,19 @@ struct group {
     struct ds_lu lu; /* of the basis as columns */
 };
 
-static double largest_damping(const struct ds_reduction *reduction, const double *damping)
+static double largest_damping(size_t modes, const double *damping)
 {
     double largest = 0;
 
-    for (size_t i = 0; i < reduction->modes; i++)
-        largest = fmax(largest, fabs(damping[i * reduction->modes + i]));
+    for (size_t i = 0; i < modes; i++)
+        largest = fmax(largest, fabs(damping[i * modes + i]));
     return largest;
 }
 
 static bool are_coupled(const struct group *group, size_t i, size_t j, double noise)
 {
-    size_t m = group->reduction->modes;
-    const double *omega = group->reduction->omega;
+    size_t m = group->total;
+    const double *omega = group->omega;
     const double *damping = group->damping;
     double apart =
         fabs(omega[i] - omega[j]) + (fabs(damping[i * m + i]) + fabs(damping[j * m + j])) / 2;
@@ -75,7 +76,7 @@ static void gather(struct group *group, size_t first, bool *taken, double noise)
     group->modes[0] = first;
     taken[first] = true;
     for (size_t k = 0; k < group->count; k++) {
-        for (size_t j = first; j < group->reduction->modes; j++) {
+        for (size_t j = first; j < group->total; j++) {
             if (!taken[j] && are_coupled(group, group->modes[k], j, noise)) {
                 taken[j] = true;
                 group->modes[group->count++] = j;
@@ -88,7 +89,7 @@ static void gather(struct group *group, size_t first, bool *taken, double noise)
 
 static double damping_of(const struct group *group, size_t i, size_t j)
 {
-    return group->damping[group->modes[i] * group->reduction->modes + group->modes[j]];
+    return group->damping[group->modes[i] * group->total + group->modes[j]];
 }
 
 static bool dissipates(const struct group *group, double slack)
@@ -332,8 +333,8 @@ static void check_single(struct ds_reduction *reduction, size_t mode, double sla
 bool ds_decouple(struct ds_reduction *reduction, struct ds_error *error)
 {
     const double *damping = reduction->damping;
-    double largest = largest_damping(reduction, damping);
-    struct group group = {reduction, damping,
+    double largest = largest_damping(reduction->modes, damping);
+    struct group group = {reduction, reduction->modes, reduction->omega, damping,
                           .modes = calloc(reduction->modes + 1, sizeof(size_t))};
     bool *taken = calloc(reduction->modes + 1, sizeof *taken);
     bool done = (group.modes && taken) || DS_FAIL(error, "out of memory");
@@ -351,4 +352,21 @@ bool ds_decouple(struct ds_reduction *reduction, struct ds_error *error)
     free(taken);
     free(group.modes);
     return done;
+}
+
+size_t ds_most_coupled(size_t modes, const double *omega, const double *damping)
+{
+    double noise = ROUNDING * largest_damping(modes, damping);
+    struct group group = {NULL, modes, omega, damping, .modes = calloc(modes + 1, sizeof(size_t))};
+    bool *taken = calloc(modes + 1, sizeof *taken);
+    size_t most = 0;
+
+    for (size_t first = 0; group.modes && taken && first < modes; first++) {
+        if (!taken[first])
+            gather(&group, first, taken, noise);
+        most = group.count > most ? group.count : most;
+    }
+    free(taken);
+    free(group.modes);
+    return most;
 }

@@ -3,6 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* More complex modes than the first take up to minutes to find, and the second about a second. */
+#define MOST_COUPLED 500
+#define FEW_COUPLED 200
+
 #define APPROXIMATE                                                                                \
     "damping acts on massless rows, and is condensed with them, which is approximate; give them "  \
     "mass, or state that damper as a viscous element"
@@ -136,6 +140,24 @@ static bool choose_rows(struct ds_linear_part *part, const struct ds_part_reques
     return true;
 }
 
+/* Cuts the modes and their damping down to the lowest, unless the user has said how many. */
+static void limit_coupled(struct ds_linear_part *part, const struct ds_part_request *request,
+                          double *damping, size_t *kept)
+{
+    if (request->most_modes != SIZE_MAX || request->undamped->rigid > FEW_COUPLED ||
+        ds_most_coupled(*kept, request->undamped->omega, damping) <= MOST_COUPLED)
+        return;
+
+    ds_linear_part_notice(part,
+                          "its damping couples the modes, so only the lowest %d are kept, which is "
+                          "approximate near a strong damper; model.modes may ask for all %zu, "
+                          "which take minutes to load",
+                          FEW_COUPLED, *kept);
+    for (size_t i = 1; i < FEW_COUPLED; i++)
+        memmove(damping + i * FEW_COUPLED, damping + i * *kept, FEW_COUPLED * sizeof *damping);
+    *kept = FEW_COUPLED;
+}
+
 static bool reduce(struct ds_linear_part *part, const struct ds_part_request *request,
                    struct ds_error *error)
 {
@@ -143,7 +165,6 @@ static bool reduce(struct ds_linear_part *part, const struct ds_part_request *re
                                          .period = request->period,
                                          .coefficients = request->coefficients};
 
-    tell_truncation(part, request->undamped, modal.modes);
     if (!choose_rows(part, request, &modal, error))
         return false;
 
@@ -152,6 +173,8 @@ static bool reduce(struct ds_linear_part *part, const struct ds_part_request *re
     if (!damping)
         return DS_FAIL(error, "out of memory");
 
+    limit_coupled(part, request, damping, &modal.modes);
+    tell_truncation(part, request->undamped, modal.modes);
     modal.damping = damping;
     part->reduction = ds_reduce(&modal, error);
     free(damping);

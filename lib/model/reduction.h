@@ -65,4 +65,7 @@ void ds_reduction_poles(const struct ds_reduction *reduction, size_t block,
  */
 bool ds_decouple(struct ds_reduction *reduction, struct ds_error *error);
 
+/* The most of these modes that their damping ties into one group; 0 for want of memory. */
+size_t ds_most_coupled(size_t modes, const double *omega, const double *damping);
+
 #endif

@@ -100,6 +100,21 @@ def test_a_large_structure_with_a_local_damper():
     check_exact(1000 * np.eye(40), C, K, [1, 20, 40], signals=[1, 20, 40], initial={"x20": 1e-3})
 
 
+def test_too_many_coupled_modes_are_cut_down():
+    n, omega = 520, 2 * np.pi * SHAKE["frequency"]
+    K, M = chain([8e9] * n), 1000 * np.eye(n)
+    C = 10 * M + chain([0] * 9 + [3e6] + [0] * (n - 10))
+    damping = {"mass": 10, "storeys": [0] * 9 + [3e6] + [0] * (n - 10)}
+    test = describe(matrices(1000, damping, {"storeys": [8e9] * n}, signals=[1, n]), rate=2000)
+    result = physics.simulate(test, 4, {})
+    assert "only the lowest 200" in result["warnings"][0]
+
+    x = np.linalg.solve(K + 1j * omega * C - omega ** 2 * M, -3 * M @ np.ones(n))
+    for row in 1, n:
+        final = result["signals"][f"model.x{row}"]["final"]
+        physics.near(final, (x[row - 1] * np.exp(4j * omega)).imag, 1e-4 * abs(x[row - 1]))
+
+
 def test_truncated_modes_and_massless_rows_act_statically():
     K = chain([1e6, 1e6, 1e10, 2e6])
     M = np.diag([1000, 1, 1, 0.0])
