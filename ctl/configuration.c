@@ -3,10 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/yaml.h"
 #include "convert/matlab_read.h"
 #include "ctl/client.h"
 #include "ctl/output.h"
 #include "ctl/source.h"
+#include "setup/notices.h"
 
 static char *text_from_daemon(struct ds_call *call, json_t **bench, struct ds_store **store)
 {
@@ -78,6 +80,40 @@ struct ds_test *ds_configuration_read(struct ds_call *call, struct ds_test_optio
     return test;
 }
 
+json_t *ds_configuration_warnings(const struct ds_test *test)
+{
+    json_t *warnings = ds_describe_notices(test);
+    json_t *borrowed = ds_describe_borrowed(test->tree, test->store);
+
+    json_array_extend(warnings, borrowed);
+    json_decref(borrowed);
+    return warnings;
+}
+
+/* The daemon cannot say this, since to it every file is put in another's place. */
+static void warn_of_borrowed(const char *text, json_t *settings, const json_t *copies,
+                             const struct ds_store *store)
+{
+    struct ds_problems problems = {0};
+    struct ds_node *tree = ds_yaml_parse(text, "", &problems);
+    struct ds_error ignored;
+
+    ds_node_key_by_name(ds_node_child(tree, "excitation"));
+    for (void *at = json_object_iter(settings); tree && at;
+         at = json_object_iter_next(settings, at)) {
+        const char *name = json_object_iter_key(at);
+
+        ds_tree_set(tree, name, ds_member_text(copies, name), &ignored);
+    }
+
+    json_t *result = json_pack("{so}", "warnings", ds_describe_borrowed(tree, store));
+
+    ds_print_warnings(result);
+    json_decref(result);
+    ds_node_destroy(tree);
+    ds_problems_clear(&problems);
+}
+
 json_t *ds_configuration_send_files(struct ds_call *call, const char *text)
 {
     json_t *settings = ds_call_settings(call);
@@ -97,6 +133,8 @@ json_t *ds_configuration_send_files(struct ds_call *call, const char *text)
 
     bool sent = copies && ds_source_send_copies(call, store);
 
+    if (sent)
+        warn_of_borrowed(text, settings, copies, store);
     ds_store_destroy(store);
     json_object_update_new(settings, copies);
     if (sent)

@@ -21,6 +21,9 @@
  */
 struct ds_test *ds_configuration_read(struct ds_call *call, struct ds_test_options options);
 
+/* What the user must know of a test that was read so: an array of texts, which the caller owns. */
+json_t *ds_configuration_warnings(const struct ds_test *test);
+
 /*
  * Reads the matrices and records that the text of FILE names, and sends them to the daemon. Gives
  * the values for the load that must follow; NULL after noting the failure in the call. It is weak,

@@ -7,6 +7,7 @@
 #include "config/yaml.h"
 #include "rpc/json.h"
 #include "setup/changes.h"
+#include "setup/notices.h"
 #include "setup/orders.h"
 
 #define MAX_CHANGES 256
@@ -109,6 +110,18 @@ static json_t *warn_of_changes(const struct ds_daemon *daemon, const struct chan
     return warnings;
 }
 
+/* Unless `old`, which may be NULL, has the same. */
+static void add_notices(json_t *warnings, const struct ds_test *old, const struct ds_test *test)
+{
+    json_t *known = old ? ds_describe_notices(old) : NULL;
+    json_t *notices = ds_describe_notices(test);
+
+    if (!json_equal(known, notices))
+        json_array_extend(warnings, notices);
+    json_decref(notices);
+    json_decref(known);
+}
+
 static void answer_set(struct ds_daemon *daemon, struct ds_call *call, json_t *result)
 {
     json_object_set_new(result, "ramps_end", json_integer((json_int_t)daemon->status.ramps_end));
@@ -190,6 +203,7 @@ static bool propose_set(struct ds_daemon *daemon, struct ds_call *call,
         json_pack("{so so}", "changes", ds_describe_changes(changes->at, changes->count, old, test),
                   "warnings", warn_of_changes(daemon, changes, gap));
 
+    add_notices(json_object_get(details, "warnings"), old, test);
     if (json_is_true(json_object_get(call->params, "dry_run")))
         json_object_set_new(details, "ramps_end", json_null());
     ds_gate_propose(daemon, (struct ds_proposal){call, test, details, apply_set});
@@ -418,6 +432,7 @@ static void finish_load(struct ds_daemon *daemon, struct ds_job *job)
         return;
     }
 
+    add_notices(draft->warnings, NULL, test);
     if (test->guard < daemon->station.test->guard)
         json_array_append_new(
             draft->warnings,

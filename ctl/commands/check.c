@@ -4,7 +4,6 @@
 #include "ctl/output.h"
 #include "rpc/json.h"
 #include "setup/describe.h"
-#include "setup/notices.h"
 
 static json_t *run(struct ds_call *call)
 {
@@ -19,7 +18,7 @@ static json_t *run(struct ds_call *call)
                   ds_describe_signals(test->plan.signals, ds_plan_signal_count(&test->plan)),
                   "delays", ds_describe_delays(test));
 
-    json_object_set_new(result, "warnings", ds_describe_notices(test));
+    json_object_set_new(result, "warnings", ds_configuration_warnings(test));
     ds_test_destroy(test);
     return result;
 }

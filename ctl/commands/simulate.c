@@ -32,11 +32,12 @@ static json_t *describe(const struct ds_test *test, const struct ds_simulation *
             ? json_pack("{so sI}", "reason", ds_json_text(result->fault.message), "tick", ticks)
             : json_null();
 
-    return json_pack("{ss sI sf so sI sI so so}", "state", ds_state_name(result->state), "ticks",
+    return json_pack("{ss sI sf so sI sI so so so}", "state", ds_state_name(result->state), "ticks",
                      ticks, "time", (double)ticks / test->plan.rate, "fault", fault,
                      "limited_ticks", (json_int_t)result->limited_ticks, "saturated_ticks",
                      (json_int_t)result->saturated_ticks, "path", ds_json_text(simulation->folder),
-                     "signals", describe_signals(&test->plan, result->signals));
+                     "signals", describe_signals(&test->plan, result->signals), "warnings",
+                     ds_configuration_warnings(test));
 }
 
 static json_t *run(struct ds_call *call)
@@ -121,6 +122,7 @@ static void print(const struct ds_call *call, const json_t *result)
         printf("an input was saturated on %s\n", ds_show_count(saturated, "tick").text);
     if (*ds_member_text(result, "path"))
         printf("recorded in %s\n", ds_member_text(result, "path"));
+    ds_print_warnings(result);
 }
 
 const struct ds_command ds_command_simulate = {
@@ -131,8 +133,8 @@ const struct ds_command ds_command_simulate = {
                    "value. The test begins at full strength, with the rig at rest at the first "
                    "command.\n"
                    "A trip ends the simulation. That is a result, so the exit status is 0.",
-    .result = "Gives state, ticks, time, fault, limited_ticks, saturated_ticks, path, and signals: "
-              "for each name its min, max, rms, final and unit.",
+    .result = "Gives state, ticks, time, fault, limited_ticks, saturated_ticks, path, warnings, "
+              "and signals: for each name its min, max, rms, final and unit.",
     .uses = DS_USES(
         DS_CONFIGURATION_USES, {&ds_option_duration, "How much of the rig's time to run.", true},
         {&ds_option_from, .help = "Take the statistics from this time to the end, both included."},

@@ -1,6 +1,7 @@
 /* Structures and their ports: the model section, and what the rig's specimen shares with it. */
 #include <stdlib.h>
 
+#include "model/reduction.h"
 #include "model/types.h"
 #include "setup/read_linear.h"
 #include "setup/read_plugin.h"
@@ -76,6 +77,19 @@ void ds_list_structures(const struct ds_reference *reference)
             specimen_initial_params);
 }
 
+/* A row without mass has no motion of its own. */
+static bool is_massless(const struct ds_structure *structure, size_t coordinate)
+{
+    const struct ds_reduction *reduction = structure->reduction;
+    size_t length = reduction ? 2 * reduction->stride : 0;
+
+    for (size_t k = 0; k < length; k++) {
+        if (reduction->from_v[coordinate * length + k] != 0)
+            return false;
+    }
+    return reduction != NULL;
+}
+
 static void read_initial(struct ds_section *section, const struct ds_structure *structure,
                          double *q, double *v)
 {
@@ -87,8 +101,14 @@ static void read_initial(struct ds_section *section, const struct ds_structure *
         const struct ds_coordinate *coordinate = &structure->coordinates[i];
 
         for (int order = 0; coordinate->names[0] && order < 2; order++) {
+            double *value = order ? &v[i] : &q[i];
+
             initial.units.U = ds_unit_rate(ds_unit_of(coordinate->unit, NULL), order);
-            ds_section_read_as(&initial, coordinate->names[order], param, order ? &v[i] : &q[i]);
+            if (ds_section_read_as(&initial, coordinate->names[order], param, value) &&
+                *value != 0 && is_massless(structure, i))
+                ds_section_problem(&initial, coordinate->names[order],
+                                   "this row has no mass in the modes that are kept, so it only "
+                                   "follows the others; set a row that has");
         }
     }
     ds_section_close(&initial);
@@ -99,11 +119,11 @@ static bool is_same_tree(const struct ds_node *a, const struct ds_node *b)
     if (!a || !b || !ds_text_equal(a->key, b->key) || !ds_text_equal(a->text, b->text))
         return false;
 
-    for (a = a->first, b = b->first; a || b; a = a->next, b = b->next) {
+    for (a = a->first, b = b->first; a && b; a = a->next, b = b->next) {
         if (!is_same_tree(a, b))
             return false;
     }
-    return true;
+    return !a && !b;
 }
 
 /* An analysis builds thousands of tests, and mostly changes something else. NULL if it differs. */

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "model/reduction.h"
 #include "setup/changes.h"
 #include "setup/present.h"
 #include "stability/guard_scope.h"
@@ -360,8 +361,24 @@ static void check_stable(struct ds_guard_check *check, struct ds_place end)
     look_around(check, end);
 }
 
+/* A structure of many modes with nothing around it. It closes no loop, and moves nothing. */
+static bool is_large_and_alone(const struct ds_test *test)
+{
+    const struct ds_plan *plan = &test->plan;
+    const struct ds_body *model = plan->model.body;
+
+    return model && 2 * model->blocks > DS_MAX_STATES && !model->structure->reduction->energetic &&
+           !ds_plan_count(plan, DS_STAGE_FEEDBACK) && !ds_plan_count(plan, DS_STAGE_TRANSFER) &&
+           !ds_plan_count(plan, DS_STAGE_OUTPUTS);
+}
+
 void ds_guard_run(struct ds_guard_check *check)
 {
+    if (check->to && is_large_and_alone(check->to)) {
+        conclude(check, DS_GUARD_UNCHECKED, "");
+        return;
+    }
+
     struct ds_system *system =
         check->to ? ds_system_create(check->to, &check->subject.about, &check->error) : NULL;
     struct ds_place end = {.t = 1, .valid = true};

@@ -55,6 +55,21 @@ for claim in sys.argv[2:]:
         --set excitation.ground.unit=m/s2
 }
 
+@test "another file that states no step or unit gets the test's, with a warning" {
+    bare_test
+    dsctl check lab/test.yaml --json | holds '.warnings == []'
+    dsctl check lab/test.yaml --set excitation.ground.file=own.AT2 --json | holds '.warnings == []'
+    dsctl simulate lab/test.yaml --duration 0.1 --set excitation.ground.file=lab/bare.txt --json |
+        holds '.warnings | (.[0] | test("no step.*10 ms")) and (.[1] | test("no unit.*cm/s2"))'
+
+    start_daemon lab/test.yaml
+    run -0 dsctl load lab/test.yaml
+    [[ $output != *"states no"* ]]
+    run -0 dsctl load lab/test.yaml --set excitation.ground.file=lab/bare.txt \
+        --set excitation.ground.step=20ms
+    [[ $output == *"states no unit"* && $output != *"states no step"* ]]
+}
+
 @test "a record that is finer than the loop loses what would alias, and gets no lag" {
     record_test 'file: fine.txt, step: 0.1 ms, unit: m'
     "$PYTHON" -c 'import numpy as np

@@ -51,6 +51,7 @@ refused() {
     refused "only 3 that swing" damping.modes=1,4
     refused "the rows 1 to 3" ports=4
     refused "has 2 values" 'influence=[1,0]'
+    refused "x2 = 0.01: this row has no mass" 'mass=[1,0,1]' initial.x2=0.01
 }
 
 @test "a structure too large for the guard says so, is truncated, and replays through a live change" {
@@ -74,6 +75,17 @@ import numpy as np
 force = abs(np.load(f"{sys.argv[1]}/samples.npy")["model.base_force"])
 assert abs(force[:100].max() - 1000) < 1e-6 and abs(force[-150:].max() - 500) < 1e-6
 PYTHON
+}
+
+@test "simulate, load and set tell of truncation, and the guard passes a large model alone" {
+    tall 80
+    sed -i 's/^feedback:.*/guard: refuse/' tall.yaml
+    dsctl simulate tall.yaml --duration 1ms --json | holds '.warnings[0] | test("34 of its 80")'
+    start_daemon "$CONF/building.yaml"
+    dsctl load tall.yaml --set model.cutoff=600Hz --json | holds '.warnings[0] | test("17 of its")'
+    dsctl set model.cutoff 620Hz --json | holds '.warnings[0] | test("11 of its 80")'
+    dsctl set model.elements.base.yield_force 500N --json | holds '.warnings == []'
+    dsctl start --json | holds '.warnings == [] and .guard.verdict == "unchecked"'
 }
 
 @test "KR-alpha replays from the middle of a test" {
