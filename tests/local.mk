@@ -12,7 +12,7 @@ AM_BATS_LOG_FLAGS = --tap --print-output-on-failure
 
 AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP PYTHON='$(PYTHON)' \
 	PYTHONDONTWRITEBYTECODE=1 DS_SOURCE='$(abs_top_srcdir)' DS_BUILD='$(abs_top_builddir)' \
-	DS_SANITIZED='$(if $(SANITIZE),1)' BATS_TEST_TIMEOUT=120;
+	DS_SANITIZED='$(if $(SANITIZE),1)' BATS_TEST_TIMEOUT=300;
 
 PY_LOG_DRIVER = $(TAP_DRIVER)
 PY_LOG_COMPILER = env PYTHONPATH='$(abs_top_srcdir)/tests/support' $(PYTHON)

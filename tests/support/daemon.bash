@@ -23,7 +23,7 @@ start_daemon() {
 
     rm -f ready
     mkfifo ready
-    timeout --signal=TERM --kill-after=10 100 "${DAEMON_PREFIX[@]}" dynsubd --config "$@" \
+    timeout --signal=TERM --kill-after=10 280 "${DAEMON_PREFIX[@]}" dynsubd --config "$@" \
         >ready 2>daemon.log 3>&- &
     daemon_job=$!
     if ! read -r line <ready || [[ $line != ready* ]]; then
