@@ -67,19 +67,25 @@ struct ds_plugin_state {
 };
 
 #define DS_PLUGIN_VARYING_MASS 1U /* M depends on q. Else `mass` is asked only at rest. */
-#define DS_PLUGIN_HYSTERETIC 2U   /* z remembers large motions. A `commit` implies this. */
 
 /* Members that are left out are zero. The tables and their texts are static. */
 struct ds_plugin {
     uint32_t version; /* DS_PLUGIN_VERSION */
     uint32_t size;    /* sizeof(struct ds_plugin) */
-    uint32_t flags;   /* any of those two, or 0 */
+    uint32_t flags;   /* 0 or DS_PLUGIN_VARYING_MASS */
 
     const struct ds_plugin_parameter *parameters;
     size_t parameter_count;
     const struct ds_plugin_coordinate *coordinates;
     size_t coordinate_count; /* n, the size of q: at least 1 */
     size_t internal_count;   /* the size of z, which starts at zero */
+
+    /*
+     * This many of z, the last, remember large motions, as a plastic strain does. Small motions
+     * must leave them at zero, where the analysis holds them.
+     */
+    size_t memory_count;
+
     const struct ds_plugin_signal *signal_table;
     size_t signal_count;
 
@@ -98,7 +104,7 @@ struct ds_plugin {
     /* Sets the further signals, if there are any. */
     void (*signals)(const struct ds_plugin_state *state, double *values);
 
-    /* Optional, for plasticity: once after each step, it may change z, which holds state->z. */
+    /* Optional. After each step it may change the memory in z, which begins as state->z. */
     void (*commit)(const struct ds_plugin_state *state, double *z);
 
     /*

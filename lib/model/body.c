@@ -96,7 +96,7 @@ void ds_body_expose(const struct ds_body *body, struct ds_body_state *state,
         ds_expose(exposure, state->room, body->blocks);
         ds_expose(exposure, state->room + body->memory / 2, body->blocks);
     } else {
-        ds_expose(exposure, state->y, 2 * body->structure->size);
+        ds_expose(exposure, state->y, 2 * body->structure->size + body->structure->analysed);
         ds_expose(exposure, state->room, body->memory);
     }
 }
@@ -105,7 +105,8 @@ size_t ds_body_freedoms(const struct ds_body *body)
 {
     if (!body)
         return 0;
-    return 2 * (body->blocks ? body->blocks : body->structure->size - body->imposed.count);
+    return 2 * (body->blocks ? body->blocks : body->structure->size - body->imposed.count) +
+           body->structure->analysed;
 }
 
 /* Where each half of the unknowns lies in y or in the room. */
@@ -158,6 +159,8 @@ static void gather(const struct ds_body *body, const double *from, double *x)
         if (is_unknown(layout, i) && i != skipped)
             *x++ = from[i];
     }
+    for (size_t i = 0; i < body->structure->analysed; i++)
+        *x++ = from[2 * layout.half + i];
 }
 
 void ds_body_pack(const struct ds_body *body, const struct ds_body_state *state, double *x)
@@ -190,5 +193,5 @@ void ds_body_unpack(const struct ds_body *body, const double *x, struct ds_body_
         to[skipped] = (first - ds_dot(body->memory, out, to)) / out[skipped];
     }
     for (size_t i = 2 * body->structure->size; i < body->state_size; i++)
-        state->y[i] = 0;
+        state->y[i] = i - 2 * body->structure->size < body->structure->analysed ? *x++ : 0;
 }

@@ -119,13 +119,14 @@ static inline struct ds_motion ds_body_motion(const struct ds_body *body,
 struct ds_kinematics ds_body_port(const struct ds_body *body, const struct ds_body_state *state,
                                   size_t port);
 
-/* For the analysis: all that one step hands to the next, but for z and the accelerations. */
+/* All that one step hands to the next, but for the accelerations and the z that is not analysed. */
 void ds_body_expose(const struct ds_body *body, struct ds_body_state *state,
                     struct ds_exposure *exposure);
 
 /*
  * The unknowns x of its continuous equations: the free coordinates and then their speeds, or the
- * blocks' numbers. Unpacking leaves z at zero. A NULL body has none.
+ * blocks' numbers; then the analysed z. Unpacking leaves the rest of z at zero. A NULL body has
+ * none.
  */
 size_t ds_body_freedoms(const struct ds_body *body);
 void ds_body_pack(const struct ds_body *body, const struct ds_body_state *state, double *x);

@@ -142,6 +142,9 @@ static void release(struct ds_structure *structure)
 
 static void declare(struct adapter *adapter)
 {
+    static const char *const notices[] = {"its modes and its sub-steps are found with its internal "
+                                          "states held; 'dsctl stability' includes them",
+                                          NULL};
     const struct ds_plugin *plugin = adapter->plugin;
     struct ds_structure *base = &adapter->base;
 
@@ -163,7 +166,9 @@ static void declare(struct adapter *adapter)
     }
     base->extra_count = plugin->signal_count;
     base->internal = plugin->internal_count;
-    base->hysteretic = plugin->commit || (plugin->flags & DS_PLUGIN_HYSTERETIC);
+    base->analysed = plugin->internal_count - plugin->memory_count;
+    base->hysteretic = plugin->memory_count > 0;
+    base->notices = base->analysed ? notices : NULL;
     base->varying = plugin->flags & DS_PLUGIN_VARYING_MASS ? base->size : 0;
 }
 

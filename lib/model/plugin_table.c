@@ -77,7 +77,7 @@ static bool check_outline(const struct ds_plugin *plugin, struct ds_error *error
                        "it gives its size as %u, not %zu; set .size = sizeof(struct ds_plugin), "
                        "and build it against this dynsub's header",
                        plugin->size, sizeof *plugin);
-    if (plugin->flags & ~(DS_PLUGIN_VARYING_MASS | DS_PLUGIN_HYSTERETIC))
+    if (plugin->flags & ~DS_PLUGIN_VARYING_MASS)
         return DS_FAIL(error, "it has flags that this dynsub does not know: %#x", plugin->flags);
     if (!plugin->mass || !plugin->dynamics || (plugin->signal_count && !plugin->signals))
         return DS_FAIL(error, "it lacks the function .%s",
@@ -87,6 +87,11 @@ static bool check_outline(const struct ds_plugin *plugin, struct ds_error *error
     if (plugin->internal_count > DS_PLUGIN_MAX_INTERNAL)
         return DS_FAIL(error, "its internal_count is %zu; allowed: 0 to %d", plugin->internal_count,
                        DS_PLUGIN_MAX_INTERNAL);
+    if (plugin->memory_count > plugin->internal_count || (plugin->commit && !plugin->memory_count))
+        return DS_FAIL(error,
+                       "its memory_count is %zu; it is a part of internal_count, and a plug-in "
+                       "with .commit needs at least 1",
+                       plugin->memory_count);
 
     return check_table(plugin->parameters, sizeof *plugin->parameters, plugin->parameter_count, 0,
                        DS_PLUGIN_MAX_PARAMETERS, "parameter", error) &&

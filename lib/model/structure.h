@@ -109,6 +109,7 @@ struct ds_structure {
     size_t size;     /* of q */
     size_t varying;  /* M depends on q only in this many leading rows and columns */
     size_t internal; /* the size of z, which starts at zero */
+    size_t analysed; /* this many leading z take part in small motions, and so in the analysis */
     size_t port_count;
     size_t extra_count;
     struct ds_coordinate coordinates[DS_MAX_COORDINATES];

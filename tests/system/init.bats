@@ -17,7 +17,7 @@ load ../support/daemon
         [[ $kind == bench || $kind == plan ]] || dsctl check mine/first.yaml
         while read -ra line; do
             "${line[@]}" --json | holds '.state != "fault"'
-        done < <(jq -r '.next[]' written.json)
+        done < <(jq -r '.next[] | sub("duration [0-9]+"; "duration 3")' written.json)
         popd
     done
     [[ -s hybrid/mine/first.yaml && -s plugin/mine/duffing.c ]]

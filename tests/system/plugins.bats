@@ -71,6 +71,28 @@ PY
         holds '.crossings[0] | (.value | near(0; 1e-4)) and (.omega | near(25; 1e-4))'
 }
 
+@test "the analysis includes its internal states" {
+    local cubic file way
+
+    example
+    sed -e 's/(void)g;.*/g[0] = 3000 * state->v[0] - 40 * state->z[0];/' \
+        -e 's/+ spring(state)/& + state->z[0]/' -e 's/.mass = mass,/& .internal_count = 1,/' \
+        "$EXAMPLE/duffing.c" | compile own
+    echo '{format: 1, loop: {rate: 2 kHz}, daq: {backend: sim}, inputs: {y: {unit: m}},
+        outputs: {push: {unit: N, limit: 1, safe: hold}}, rig: {actuator: {command: push, port: y},
+        specimen: {type: plugin, plugin: own.so, M: 10, C: 25, K: 6250}, sensors: {y: specimen.y}}}' >rig.yaml
+    cubic=$("$PYTHON" -c 'import numpy as np
+roots = np.sort_complex(np.roots(np.polyadd(np.polymul([10, 25, 6250], [1, 40]), [3000, 0])))
+print([roots[2].real, roots[2].imag, roots[0].real, 0])')
+    for file in test rig; do
+        for way in '' --ideal; do
+            dsctl stability $file.yaml --roots-only $way --json |
+                holds "[[.roots[:2][] | .real, .omega], $cubic] | transpose |"'
+                    all(.[1] as $known | .[0] | near($known; 1e-4))'
+        done
+    done
+}
+
 @test "as the specimen it gives the force of its equation" {
     example
     sed -e 's|specimen: .*|specimen: {type: plugin, plugin: own.so, M: 1, K: 900, K3: 1e7}|' \
@@ -112,7 +134,7 @@ static int create(const double *p, void **data, char *message, size_t size) {
     return 0;
 }
 const struct ds_plugin dynsub_plugin = {DS_PLUGIN_VERSION, sizeof(struct ds_plugin),
-    DS_PLUGIN_VARYING_MASS, parameters, 1, coordinates, 2, 2, table, 3,
+    DS_PLUGIN_VARYING_MASS, parameters, 1, coordinates, 2, 2, 1, table, 3,
     mass, dynamics, signals, commit, create, free};
 C
     echo '{format: 1, loop: {rate: 2 kHz}, daq: {backend: sim},
