@@ -25,7 +25,7 @@ model:
 excitation:
   # 3. Your record. Give `unit` and `step` only if the file does not. Motions are relative to
   #    the ground.
-  ground: {type: record, port: ground, file: quake.csv, unit: m/s2, scale: 0.5}
+  ground: {type: record, port: ground, file: quake.csv, scale: 0.5}
 
 inputs:
   force: {unit: N}                   # load cell between actuator and specimen
