@@ -8,8 +8,8 @@
 #include "ctl/report/page.h"
 #include "ctl/report/phrase.h"
 
-#define EXCITED 1e-3 /* of the target's peak power; the response is drawn where it has this much   \
-                      */
+/* The response is drawn where the target has this much of its peak power. */
+#define EXCITED 1e-3
 
 /* A figure on its way into the page. */
 struct picture {
