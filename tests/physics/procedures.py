@@ -139,7 +139,8 @@ def test_a_tripped_plan_resumes_with_the_points_that_it_has():
     assert "step 1 is not" in folder.run(plan.replace("5 N", "1 N") % "1 s", "--resume", "out",
                                          status=1)["error"]
 
-    resumed = folder.run(plan % "2 s", "--resume", "out", "--skip", "--set", "trips.swing.max_abs=1")
+    resumed = folder.run(plan % "2 s", "--resume", "out", "--skip",
+                         "--set", "trips.swing.max_abs=1")
     points = resumed["sweeps"][0]["points"]
 
     assert resumed["cautions"] == [
