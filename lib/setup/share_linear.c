@@ -90,6 +90,8 @@ static bool fit_rayleigh(struct ds_linear_reading *reading, const struct ds_unda
 {
     struct ds_rayleigh *rayleigh = &reading->rayleigh;
 
+    if (!reading->ratios)
+        return DS_FAIL(error, "damping.modes needs a ratio to meet at them");
     if (rayleigh->modes.at[1] >= modes->finite - modes->rigid)
         return DS_FAIL(error, "damping.modes names mode %zu, but there are only %zu that swing",
                        rayleigh->modes.at[1] + 1, modes->finite - modes->rigid);
