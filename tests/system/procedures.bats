@@ -67,7 +67,10 @@ CODE
     hybrid
     begin_long_plan
     kill -KILL "$(jq .pid detached.json)"
-    until [[ $(dsctl get kappa1) == 0 ]]; do dsctl wait --settled >/dev/null || true; done
+    # The recorder closes the run on its own thread, perhaps after the lease has gone.
+    until dsctl status --json | holds '.lease == null and (.log.active | not)' >/dev/null; do
+        dsctl wait 20ms >/dev/null || true
+    done
 
     is_as_found
     run -1 dsctl attach out
