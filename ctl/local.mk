@@ -67,8 +67,10 @@ ctl_libdsctl_a_SOURCES = \
 include ctl/diagnose/local.mk
 include ctl/identify/local.mk
 include ctl/init/local.mk
+include ctl/panel/local.mk
 include ctl/procedure/local.mk
 include ctl/report/local.mk
+include ctl/watch/local.mk
 
 bin_PROGRAMS += ctl/dsctl
 ctl_dsctl_SOURCES = ctl/main.c ctl/table.c

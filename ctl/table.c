@@ -4,6 +4,8 @@
 /* clang-format off */
 #define COMMANDS(LIGHT, HEAVY) \
     LIGHT("Running a test", status) \
+    HEAVY("Running a test", watch) \
+    HEAVY("Running a test", panel) \
     LIGHT("Running a test", start) \
     LIGHT("Running a test", stop) \
     LIGHT("Running a test", estop) \

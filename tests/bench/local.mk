@@ -3,8 +3,7 @@ BENCHMARKS = tests/bench/tick tests/bench/link
 
 EXTRA_PROGRAMS += $(BENCHMARKS)
 CLEANFILES += $(BENCHMARKS)
-EXTRA_DIST += tests/bench/run.sh tests/bench/simulate.py tests/bench/wakeup.py tests/bench/benchmark.py
-EXTRA_DIST += tests/bench/analysis.py tests/bench/guard.py tests/bench/kills.py tests/bench/soak.py
+EXTRA_DIST += $(addprefix tests/bench/,run.sh $(notdir $(wildcard $(srcdir)/tests/bench/*.py)))
 
 bench-programs: $(BENCHMARKS)
 

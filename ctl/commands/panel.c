@@ -1,0 +1,15 @@
+#include "ctl/call.h"
+
+static json_t *run(struct ds_call *call)
+{
+    return ds_call_fail(call, DS_EXIT_FAILED, "this command is not built yet");
+}
+
+const struct ds_command ds_command_panel = {
+    .name = "panel",
+    .summary = "show the rig live",
+    .description = "Shows the rig live.",
+    .result = "Gives nothing.",
+    .examples = DS_TEXTS("dsctl panel --help"),
+    .run = run,
+};

@@ -1,0 +1,1 @@
+ctl_libdsctl_a_SOURCES += ctl/commands/watch.c
