@@ -43,6 +43,7 @@ void ds_rows_publish(struct ds_rows *rows, uint32_t flags, const double *values)
     uint64_t end = atomic_load_explicit(&rows->end, memory_order_relaxed);
 
     atomic_store_explicit(slot, flags, memory_order_release);
+#pragma GCC unroll 4
     for (size_t i = 0; i < width; i++)
         atomic_store_explicit(slot + 1 + i, values[i], memory_order_release);
 

@@ -47,6 +47,9 @@ static inline double ds_source_value(const struct ds_source *source, const doubl
 {
     double sum = 0;
 
+    if (__builtin_expect(source->count == 1, true))
+        return sum + source->terms[0].weight * signals[source->terms[0].signal];
+
     for (size_t i = 0; i < source->count; i++)
         sum += source->terms[i].weight * signals[source->terms[i].signal];
     return sum;

@@ -26,7 +26,7 @@ static size_t model_state_size(const struct ds_engine *engine)
 }
 
 /* A signal names the trouble best, so those come first. */
-static void find_not_finite(struct ds_engine *engine)
+__attribute__((noinline)) static void find_not_finite(struct ds_engine *engine)
 {
     const struct ds_plan *plan = engine->plan;
     bool sound = true;
@@ -43,17 +43,29 @@ static void find_not_finite(struct ds_engine *engine)
                           ds_delay_sample(&engine->links[i].lines[DS_LINK_COMMAND], 0));
 }
 
+/* In four chains, since one would wait for each addition. */
+static inline double add_up(const double *values, size_t count)
+{
+    const double *end = values + count;
+    double sums[4] = {0};
+
+    for (; end - values >= 4; values += 4) {
+        for (size_t k = 0; k < 4; k++)
+            sums[k] += values[k];
+    }
+
+    double sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+
+    while (values < end)
+        sum += *values++;
+    return sum;
+}
+
 /* A sum is finite only if all its terms are. */
 static void check_finite(struct ds_engine *engine)
 {
-    size_t signals = ds_plan_signal_count(engine->plan);
-    size_t states = model_state_size(engine);
-    double sum = engine->stored;
-
-    for (size_t i = 0; i < signals; i++)
-        sum += engine->signals[i];
-    for (size_t i = 0; i < states; i++)
-        sum += engine->model.y[i];
+    double sum = engine->stored + add_up(engine->signals, ds_plan_signal_count(engine->plan)) +
+                 add_up(engine->model.y, model_state_size(engine));
 
     engine->stored = 0;
     if (!isfinite(sum))
@@ -67,20 +79,29 @@ static bool is_armed(const struct ds_engine *engine, enum ds_stage stage)
            (stage >= DS_STAGE_POST && engine->plan->holders && ds_engine_keeps(engine));
 }
 
+__attribute__((noinline)) static void judge_trip(struct ds_engine *engine, size_t index,
+                                                 double value)
+{
+    const struct ds_trip_plan *trip = &engine->plan->trips[index];
+
+    if (is_armed(engine, trip->stage) && is_finite(engine, DS_IN_TRIP, index, value) &&
+        (value < trip->min || value > trip->max))
+        ds_engine_fault(engine,
+                        (struct ds_fault){DS_FAULT_TRIP, .index = index, .value = value,
+                                          .bound = value < trip->min ? trip->min : trip->max});
+}
+
 static void check_trips(struct ds_engine *engine)
 {
-    for (size_t i = 0; i < engine->plan->trip_count; i++) {
-        const struct ds_trip_plan *trip = &engine->plan->trips[i];
+    const struct ds_plan *plan = engine->plan;
+
+    for (size_t i = 0; i < plan->trip_count; i++) {
+        const struct ds_trip_plan *trip = &plan->trips[i];
         double value = ds_source_value(&trip->source, engine->signals);
 
         /* An infinite value fails this test even where its bound is infinite too. */
-        if (value > trip->min && value < trip->max)
-            continue;
-        if (is_armed(engine, trip->stage) && is_finite(engine, DS_IN_TRIP, i, value) &&
-            (value < trip->min || value > trip->max))
-            ds_engine_fault(engine,
-                            (struct ds_fault){DS_FAULT_TRIP, .index = i, .value = value,
-                                              .bound = value < trip->min ? trip->min : trip->max});
+        if (!(value > trip->min && value < trip->max))
+            judge_trip(engine, i, value);
     }
 }
 
@@ -172,7 +193,7 @@ static void check_following(struct ds_engine *engine, size_t output)
 }
 
 /* A sensor may rest, and an actuator lag behind, until the drive is up and the brake is off. */
-static void check_rig(struct ds_engine *engine)
+__attribute__((noinline)) static void check_rig(struct ds_engine *engine)
 {
     if (!engine->engaged || engine->phase == DS_PHASE_ENABLE ||
         (engine->brake_ticks && !engine->lifted))

@@ -240,6 +240,31 @@ static void assemble(struct join *join, const struct ds_port_list *second_ports)
     }
 }
 
+/* The whole has the first's springs already. If the second's fit too, it needs neither part. */
+static void merge_springs(struct join *join)
+{
+    const struct ds_springs *added = &join->second->springs;
+    struct ds_springs *springs = &join->base.springs;
+
+    if (!ds_is_springs(join->first) || !ds_is_springs(join->second) ||
+        join->base.size > DS_MAX_SPRUNG || springs->count + added->count > DS_MAX_SPRINGS)
+        return;
+
+    for (size_t s = 0; s < added->count; s++) {
+        size_t place = springs->count++;
+        double shape[DS_MAX_COORDINATES] = {0};
+
+        for (size_t i = 0; i < join->second->size; i++)
+            scatter(join, i, added->shape[i][s], shape, join->base.size);
+        for (size_t i = 0; i < DS_MAX_SPRUNG; i++)
+            springs->shape[i][place] = shape[i];
+        springs->c[place] = added->c[s];
+        springs->k[place] = added->k[s];
+        springs->k3[place] = added->k3[s];
+    }
+    join->ops.dynamics = ds_springs_dynamics;
+}
+
 static bool can_join(const struct ds_structure *first, size_t first_port,
                      const struct ds_structure *second, size_t second_port, struct ds_error *error)
 {
@@ -307,6 +332,7 @@ struct ds_structure *ds_join_ports(struct ds_structure *first, struct ds_port_li
         (struct ds_structure_ops){dynamics, signals, release, join->counts_work ? late_rates : NULL,
                                   first->ops->commit || second->ops->commit ? commit : NULL};
     assemble(join, &second_ports);
+    merge_springs(join);
     return &join->base;
 }
 

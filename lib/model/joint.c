@@ -2,11 +2,6 @@
 
 #include "model/types.h"
 
-struct joint {
-    struct ds_structure base;
-    struct ds_joint values;
-};
-
 #define FIELD(name) offsetof(struct ds_joint, name)
 
 static const struct ds_param params[] = {
@@ -19,32 +14,19 @@ static const struct ds_param params[] = {
     {0},
 };
 
-static void dynamics(const struct ds_structure *structure, const struct ds_motion *motion,
-                     struct ds_terms *terms)
-{
-    const struct ds_joint *values = &((const struct joint *)structure)->values;
-    double d = motion->q[0] - motion->q[1];
-    double force = values->c * (motion->v[0] - motion->v[1]) + d * (values->k + values->k3 * d * d);
-
-    terms->f[0] = force;
-    terms->f[1] = -force;
-}
-
 struct ds_structure *ds_joint_create(struct ds_joint values, struct ds_error *error)
 {
-    static const struct ds_structure_ops ops = {.dynamics = dynamics};
-    struct joint *joint = ds_structure_allocate(sizeof *joint, &ops, error);
+    static const struct ds_structure_ops ops = {.dynamics = ds_springs_dynamics};
+    struct ds_structure *joint = ds_structure_allocate(sizeof *joint, &ops, error);
 
     if (!joint)
         return NULL;
 
-    ds_structure_add_coordinate(&joint->base, (struct ds_coordinate){{"x1", "v1", "a1"}, "m"},
-                                "x1");
-    ds_structure_add_coordinate(&joint->base, (struct ds_coordinate){{"x2", "v2", "a2"}, "m"},
-                                "x2");
-    joint->base.mass[1][1] = values.m;
-    joint->values = values;
-    return &joint->base;
+    ds_structure_add_coordinate(joint, (struct ds_coordinate){{"x1", "v1", "a1"}, "m"}, "x1");
+    ds_structure_add_coordinate(joint, (struct ds_coordinate){{"x2", "v2", "a2"}, "m"}, "x2");
+    joint->mass[1][1] = values.m;
+    joint->springs = (struct ds_springs){1, {values.c}, {values.k}, {values.k3}, {{1}, {-1}}};
+    return joint;
 }
 
 static struct ds_structure *create(const void *settings, struct ds_error *error)

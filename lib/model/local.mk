@@ -31,8 +31,9 @@ lib_libdynsub_a_SOURCES += \
 	lib/model/plugin_file.c lib/model/plugin_file.h \
 	lib/model/reduced_modes.c \
 	lib/model/reduction.c lib/model/reduction.h \
-	lib/model/runge_kutta.c \
+	lib/model/runge_kutta.c lib/model/runge_kutta.h \
 	lib/model/solver.c lib/model/solver.h \
+	lib/model/springs.c lib/model/springs.h \
 	lib/model/structure.c lib/model/structure.h \
 	lib/model/types.c lib/model/types.h \
 	lib/model/undamped.c

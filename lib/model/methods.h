@@ -8,6 +8,9 @@ bool ds_runge_kutta_prepare(struct ds_body *body, int least_substeps, struct ds_
 bool ds_exact_prepare(struct ds_body *body, int least_substeps, struct ds_error *error);
 bool ds_kr_alpha_prepare(struct ds_body *body, double radius, struct ds_error *error);
 
+/* Gives a Runge-Kutta body a quicker form of the same step, if it is one of springs that allows. */
+void ds_springs_hasten(struct ds_body *body);
+
 /* Evaluates a body by its structure's dynamics alone. */
 bool ds_direct_evaluate(const struct ds_body *body, struct ds_body_state *state, double t,
                         const double *loads, const struct ds_kinematics *imposed);

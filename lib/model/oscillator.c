@@ -2,11 +2,6 @@
 
 #include "model/types.h"
 
-struct oscillator {
-    struct ds_structure base;
-    struct ds_oscillator values;
-};
-
 #define FIELD(name) offsetof(struct ds_oscillator, name)
 
 static const struct ds_param params[] = {
@@ -18,27 +13,18 @@ static const struct ds_param params[] = {
     {0},
 };
 
-static void dynamics(const struct ds_structure *structure, const struct ds_motion *motion,
-                     struct ds_terms *terms)
-{
-    const struct ds_oscillator *values = &((const struct oscillator *)structure)->values;
-
-    terms->f[0] = values->C * motion->v[0] + values->K * motion->q[0];
-}
-
 struct ds_structure *ds_oscillator_create(struct ds_oscillator values, struct ds_error *error)
 {
-    static const struct ds_structure_ops ops = {.dynamics = dynamics};
-    struct oscillator *oscillator = ds_structure_allocate(sizeof *oscillator, &ops, error);
+    static const struct ds_structure_ops ops = {.dynamics = ds_springs_dynamics};
+    struct ds_structure *oscillator = ds_structure_allocate(sizeof *oscillator, &ops, error);
 
     if (!oscillator)
         return NULL;
 
-    ds_structure_add_coordinate(&oscillator->base, (struct ds_coordinate){{"y", "v", "a"}, "m"},
-                                "y");
-    oscillator->base.mass[0][0] = values.M;
-    oscillator->values = values;
-    return &oscillator->base;
+    ds_structure_add_coordinate(oscillator, (struct ds_coordinate){{"y", "v", "a"}, "m"}, "y");
+    oscillator->mass[0][0] = values.M;
+    oscillator->springs = (struct ds_springs){1, .c = {values.C}, .k = {values.K}, .shape = {{1}}};
+    return oscillator;
 }
 
 static struct ds_structure *create(const void *settings, struct ds_error *error)

@@ -1,4 +1,6 @@
 /* The classical Runge-Kutta method, with sub-steps. */
+#include "model/runge_kutta.h"
+
 #include <math.h>
 
 #include "base/linalg.h"
@@ -132,26 +134,34 @@ static bool evaluate_at(const struct ds_body *body, struct ds_body_state *state,
                               body->imposed.count ? imposed : NULL);
 }
 
-/* One Runge-Kutta step from the fraction `from` of the tick to `to`. */
+/* A sub-step, from the fraction `from` of the tick to `to`. */
+struct stage {
+    const struct ds_body *body;
+    const struct ds_drive *drive;
+    double t, from, to;
+    struct ds_body_state *state;
+};
+
+static inline bool evaluate_stage(void *context, enum ds_step_point point)
+{
+    const struct stage *stage = context;
+
+    return evaluate_at(stage->body, stage->state, stage->t,
+                       point == DS_END ? stage->to : (stage->from + stage->to) / 2, stage->drive);
+}
+
 static bool substep(const struct ds_body *body, struct ds_body_state *state, double t, double from,
                     double to, const struct ds_drive *drive)
 {
-    size_t size = body->state_size;
-    double h = (to - from) * body->period;
-    const double reach[] = {h / 2, h / 2, h};
-    const double *rate = state->rate;
-    struct ds_body_state stages[3];
+    struct ds_body_state trial;
+    double middle[DS_MAX_STATE];
+    struct stage stage = {body, drive, t, from, to, &trial};
 
-    for (size_t k = 0; k < 3; k++) {
-        for (size_t i = 0; i < size; i++)
-            stages[k].y[i] = state->y[i] + reach[k] * rate[i];
-        if (!evaluate_at(body, &stages[k], t, k < 2 ? (from + to) / 2 : to, drive))
-            return false;
-        rate = stages[k].rate;
-    }
-    for (size_t i = 0; i < size; i++)
-        state->y[i] +=
-            h / 6 * (state->rate[i] + 2 * (stages[0].rate[i] + stages[1].rate[i]) + rate[i]);
+    if (!ds_runge_kutta_step(
+            body->state_size, (to - from) * body->period, state->y, state->rate,
+            (struct ds_stages){trial.y, trial.rate, middle, evaluate_stage, &stage}))
+        return false;
+
     ds_commit(body->structure, state->y, t + to * body->period);
     return true;
 }
@@ -208,5 +218,9 @@ bool ds_direct_prepare(struct ds_body *body, struct ds_error *error)
 bool ds_runge_kutta_prepare(struct ds_body *body, int least_substeps, struct ds_error *error)
 {
     body->ops = (struct ds_body_ops){.evaluate = ds_direct_evaluate, .advance = advance};
-    return ds_direct_prepare(body, error) && count_substeps(body, least_substeps, error);
+    if (!ds_direct_prepare(body, error) || !count_substeps(body, least_substeps, error))
+        return false;
+
+    ds_springs_hasten(body);
+    return true;
 }

@@ -73,20 +73,6 @@ size_t ds_structure_list_signals(const struct ds_structure *structure,
     return count;
 }
 
-void ds_structure_signals(const struct ds_structure *structure, const struct ds_motion *motion,
-                          double *values)
-{
-    for (size_t i = 0; i < structure->size; i++) {
-        if (structure->coordinates[i].names[0]) {
-            *values++ = motion->q[i];
-            *values++ = motion->v[i];
-            *values++ = motion->a[i];
-        }
-    }
-    if (structure->extra_count)
-        structure->ops->signals(structure, motion, values);
-}
-
 double ds_structure_load(const struct ds_structure *structure, const struct ds_terms *terms,
                          const double *a, size_t row)
 {

@@ -16,6 +16,7 @@
 #include <stdint.h>
 
 #include "base/param.h"
+#include "model/springs.h"
 
 #define DS_MAX_COORDINATES 32
 #define DS_MAX_INTERNAL 48
@@ -124,7 +125,8 @@ struct ds_structure {
      */
     double mass_margin[DS_MAX_COORDINATES];
 
-    bool hysteretic; /* z remembers large motions, though small ones leave it at zero */
+    struct ds_springs springs; /* if its dynamics are ds_springs_dynamics */
+    bool hysteretic;           /* z remembers large motions, though small ones leave it at zero */
 
     /*
      * Optional: a linear part in modal form, on which the leading coordinates ride. It adds to
@@ -150,6 +152,15 @@ struct ds_structure_type {
     struct ds_structure *(*create)(const void *settings, struct ds_error *error);
 };
 
+/* The `dynamics` of a structure whose f is that of its `springs`. It has no z, and a constant M. */
+void ds_springs_dynamics(const struct ds_structure *structure, const struct ds_motion *motion,
+                         struct ds_terms *terms);
+
+static inline bool ds_is_springs(const struct ds_structure *structure)
+{
+    return structure->ops->dynamics == ds_springs_dynamics;
+}
+
 /* Zeroed memory for an implementation of `bytes` bytes. */
 void *ds_structure_allocate(size_t bytes, const struct ds_structure_ops *ops,
                             struct ds_error *error);
@@ -174,8 +185,22 @@ size_t ds_structure_list_signals(const struct ds_structure *structure,
                                  struct ds_structure_signal *signals);
 
 /* Their values, in that order. Real-time safe. */
-void ds_structure_signals(const struct ds_structure *structure, const struct ds_motion *motion,
-                          double *values);
+static inline void ds_structure_signals(const struct ds_structure *structure,
+                                        const struct ds_motion *motion, double *values)
+{
+    for (size_t i = 0; i < structure->size; i++) {
+        if (structure->coordinates[i].names[0]) {
+            *values++ = motion->q[i];
+            *values++ = motion->v[i];
+            *values++ = motion->a[i];
+        }
+    }
+    if (structure->extra_count) {
+        struct ds_motion copy = *motion; /* so that the original can stay in registers */
+
+        structure->ops->signals(structure, &copy, values);
+    }
+}
 
 /* Row `row` of M(q) a + f: the load on that coordinate. Real-time safe. */
 double ds_structure_load(const struct ds_structure *structure, const struct ds_terms *terms,

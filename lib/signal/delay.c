@@ -36,20 +36,9 @@ void ds_delay_fill(struct ds_delay *line, double value)
 
 double ds_delay_read(const struct ds_delay *line, double back)
 {
-    long whole = (long)back;
-    size_t near = (size_t)whole;
-    double s = back - (double)whole;
-    double y0 = ds_delay_sample(line, near);
+    struct ds_tap tap = ds_tap_at(back);
 
-    if (s <= 0)
-        return y0;
-
-    /* Everett's form: a straight line, bent by the second differences at its two ends. */
-    double y1 = ds_delay_sample(line, near + 1);
-    double bend1 = y0 - 2 * y1 + ds_delay_sample(line, near + 2);
-    double bend0 = near > 0 ? ds_delay_sample(line, near - 1) - 2 * y0 + y1 : bend1;
-
-    return y0 + s * (y1 - y0) + s * (s - 1) * (1.0 / 6) * ((2 - s) * bend0 + (1 + s) * bend1);
+    return ds_delay_tap(line, &tap);
 }
 
 double ds_delay_ticks(double seconds, double period)

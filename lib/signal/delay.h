@@ -44,6 +44,38 @@ static inline double ds_delay_sample(const struct ds_delay *line, size_t back)
                                : line->before;
 }
 
+/* A distance, worked out once for many reads: `s` of the way from sample `near` to the next. */
+struct ds_tap {
+    size_t near;
+    double s;
+    double bends[2]; /* the weights of the second differences at those two */
+};
+
+static inline struct ds_tap ds_tap_at(double back)
+{
+    long whole = (long)back;
+    double s = back - (double)whole;
+    double bow = s * (s - 1) * (1.0 / 6);
+
+    return (struct ds_tap){(size_t)whole, s, {bow * (2 - s), bow * (1 + s)}};
+}
+
+static inline double ds_delay_tap(const struct ds_delay *line, const struct ds_tap *tap)
+{
+    size_t near = tap->near;
+    double y0 = ds_delay_sample(line, near);
+
+    if (tap->s <= 0)
+        return y0;
+
+    /* Everett's form: a straight line, bent by the second differences at its two ends. */
+    double y1 = ds_delay_sample(line, near + 1);
+    double bend1 = y0 - 2 * y1 + ds_delay_sample(line, near + 2);
+    double bend0 = near > 0 ? ds_delay_sample(line, near - 1) - 2 * y0 + y1 : bend1;
+
+    return y0 + tap->s * (y1 - y0) + (tap->bends[0] * bend0 + tap->bends[1] * bend1);
+}
+
 double ds_delay_read(const struct ds_delay *line, double back);
 
 /* A delay in ticks. One that misses a whole number by rounding alone becomes that number. */

@@ -81,6 +81,26 @@ void ds_feedback_destroy(struct ds_feedback *feedback)
         ds_delay_destroy(&feedback->lines[i]);
 }
 
+static void set_gains(struct ds_gains *gains, size_t sensor, double linear, double cubic)
+{
+    gains->linear[sensor] = linear;
+    gains->cubic[sensor] = cubic;
+    gains->acts[sensor] = linear != 0 || cubic != 0;
+}
+
+static void set_delay(struct ds_gains *gains, double delay)
+{
+    for (size_t halves = 0; halves < DS_COUNT(gains->taps); halves++)
+        gains->taps[halves] = ds_tap_at(delay - (double)halves / 2);
+}
+
+static void take_gains(struct ds_feedback *feedback)
+{
+    set_delay(&feedback->gains, feedback->delay.value);
+    for (size_t i = 0; i < DS_SENSORS; i++)
+        set_gains(&feedback->gains, i, feedback->linear[i].value, feedback->cubic[i].value);
+}
+
 double ds_feedback_retune(struct ds_feedback *feedback, const struct ds_feedback_law *law,
                           bool smoothly)
 {
@@ -93,67 +113,65 @@ double ds_feedback_retune(struct ds_feedback *feedback, const struct ds_feedback
         ticks = fmax(ticks, ds_ramp_aim(&feedback->cubic[i], law->cubic[i], pace));
     }
     feedback->ramping = ticks > 0;
+    take_gains(feedback);
     return ticks;
 }
 
-struct gains {
-    double linear[DS_SENSORS], cubic[DS_SENSORS];
-    double delay;
+/* The law's two terms, summed over the sensors so far. */
+struct terms {
+    double linear, cubic;
 };
 
-static struct gains present_gains(const struct ds_feedback *feedback)
+static inline void add_sensor(struct terms *terms, double linear_gain, double cubic_gain, double a)
 {
-    struct gains gains = {.delay = feedback->delay.value};
-
-    for (size_t i = 0; i < DS_SENSORS; i++) {
-        gains.linear[i] = feedback->linear[i].value;
-        gains.cubic[i] = feedback->cubic[i].value;
-    }
-    return gains;
+    terms->linear += linear_gain * a;
+    terms->cubic += cubic_gain * a * a * a;
 }
 
-static inline double apply_law(const double *linear_gains, const double *cubic_gains,
-                               double cubic_limit, const double *a, bool *clamped)
+static inline double total(struct terms terms, double cubic_limit, bool *clamped)
 {
-    double linear = 0;
-    double cubic = 0;
-
-    for (size_t i = 0; i < DS_SENSORS; i++) {
-        linear += linear_gains[i] * a[i];
-        cubic += cubic_gains[i] * a[i] * a[i] * a[i];
-    }
-    if (fabs(cubic) > cubic_limit) {
-        cubic = copysign(cubic_limit, cubic);
+    if (fabs(terms.cubic) > cubic_limit) {
+        terms.cubic = copysign(cubic_limit, terms.cubic);
         *clamped = true;
     }
-    return linear + cubic;
+    return terms.linear + terms.cubic;
 }
 
 double ds_feedback_output(const struct ds_feedback_law *law, const double sensors[DS_SENSORS])
 {
+    struct terms terms = {0};
     bool clamped = false;
 
-    return apply_law(law->linear, law->cubic, law->cubic_limit, sensors, &clamped);
+    for (size_t i = 0; i < DS_SENSORS; i++)
+        add_sensor(&terms, law->linear[i], law->cubic[i], sensors[i]);
+    return total(terms, law->cubic_limit, &clamped);
 }
 
-/* The output `ahead` ticks after the start of the step. The cube follows the interpolation. */
-static double evaluate(struct ds_feedback *feedback, const struct ds_feedback_law *law,
-                       const struct gains *gains, double ahead)
+/* The output at a point of the step. The cube follows the interpolation. */
+__attribute__((always_inline)) static inline double evaluate(struct ds_feedback *feedback,
+                                                             const struct ds_feedback_law *law,
+                                                             const struct ds_gains *gains,
+                                                             enum ds_step_point point)
 {
-    double a[DS_SENSORS] = {0};
+    struct terms terms = {0};
 
+#pragma GCC unroll 2
     for (size_t i = 0; i < DS_SENSORS; i++) {
-        if (gains->linear[i] != 0 || gains->cubic[i] != 0)
-            a[i] = ds_delay_read(&feedback->lines[i], gains->delay - ahead - !feedback->stored[i]);
+        if (!gains->acts[i])
+            continue;
+
+        const struct ds_tap *tap = &gains->taps[feedback->stored[i] ? point : point + 2];
+
+        add_sensor(&terms, gains->linear[i], gains->cubic[i],
+                   ds_delay_tap(&feedback->lines[i], tap));
     }
-    return apply_law(gains->linear, gains->cubic, law->cubic_limit, a, &feedback->clamped);
+    return total(terms, law->cubic_limit, &feedback->clamped);
 }
 
-double ds_feedback_start(struct ds_feedback *feedback, const struct ds_feedback_law *law)
+__attribute__((flatten)) double ds_feedback_start(struct ds_feedback *feedback,
+                                                  const struct ds_feedback_law *law)
 {
-    struct gains gains = present_gains(feedback);
-
-    return evaluate(feedback, law, &gains, 0);
+    return evaluate(feedback, law, &feedback->gains, DS_START);
 }
 
 static double move_to_middle(struct ds_ramp *ramp, bool *ramping)
@@ -165,27 +183,27 @@ static double move_to_middle(struct ds_ramp *ramp, bool *ramping)
 }
 
 /* Gives the gains at the middle of the step. */
-static struct gains move_ramps(struct ds_feedback *feedback)
+__attribute__((noinline)) static void move_ramps(struct ds_feedback *feedback,
+                                                 struct ds_gains *middle)
 {
-    struct gains middle;
-
     feedback->ramping = false;
-    middle.delay = move_to_middle(&feedback->delay, &feedback->ramping);
-    for (size_t i = 0; i < DS_SENSORS; i++) {
-        middle.linear[i] = move_to_middle(&feedback->linear[i], &feedback->ramping);
-        middle.cubic[i] = move_to_middle(&feedback->cubic[i], &feedback->ramping);
-    }
-    return middle;
+    set_delay(middle, move_to_middle(&feedback->delay, &feedback->ramping));
+    for (size_t i = 0; i < DS_SENSORS; i++)
+        set_gains(middle, i, move_to_middle(&feedback->linear[i], &feedback->ramping),
+                  move_to_middle(&feedback->cubic[i], &feedback->ramping));
+    take_gains(feedback);
 }
 
-void ds_feedback_advance(struct ds_feedback *feedback, const struct ds_feedback_law *law,
-                         double *values)
+__attribute__((flatten)) void ds_feedback_advance(struct ds_feedback *feedback,
+                                                  const struct ds_feedback_law *law, double *values)
 {
-    struct gains middle = feedback->ramping ? move_ramps(feedback) : present_gains(feedback);
-    struct gains end = present_gains(feedback);
+    struct ds_gains moving;
+    const struct ds_gains *middle = feedback->ramping ? &moving : &feedback->gains;
 
+    if (feedback->ramping)
+        move_ramps(feedback, &moving);
     if (values) {
-        values[DS_MIDDLE] = evaluate(feedback, law, &middle, 0.5);
-        values[DS_END] = evaluate(feedback, law, &end, 1);
+        values[DS_MIDDLE] = evaluate(feedback, law, middle, DS_MIDDLE);
+        values[DS_END] = evaluate(feedback, law, &feedback->gains, DS_END);
     }
 }

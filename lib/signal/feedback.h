@@ -43,11 +43,21 @@ void ds_feedback_prepare(const struct ds_feedback_settings *settings, double per
 /* The law itself, for sensors that are delayed already. */
 double ds_feedback_output(const struct ds_feedback_law *law, const double sensors[DS_SENSORS]);
 
+/* The law's values at one instant of a change. */
+struct ds_gains {
+    bool acts[DS_SENSORS]; /* a gain of that sensor is not zero */
+    double linear[DS_SENSORS], cubic[DS_SENSORS];
+
+    /* The delay, less so many half ticks: for a point of the step, and a sample that is not in. */
+    struct ds_tap taps[DS_STEP_POINTS + 2];
+};
+
 struct ds_feedback {
     struct ds_delay lines[DS_SENSORS];
     bool stored[DS_SENSORS]; /* this tick's sample is in the line */
     bool clamped;            /* the cubic term was, on this tick */
     bool ramping;
+    struct ds_gains gains; /* where the ramps stand */
     struct ds_ramp linear[DS_SENSORS], cubic[DS_SENSORS], delay;
 };
 

@@ -84,14 +84,13 @@ static double envelope(const struct ds_wave *wave, const struct ds_wave_state *s
 void ds_wave_step(const struct ds_wave *wave, struct ds_wave_state *state, double time,
                   double values[DS_STEP_POINTS])
 {
-    /* An edge that falls on a tick lies between two steps, and belongs to neither's inside. */
-    double inside = 1e-6 * wave->period;
+    double inside = DS_WAVE_INSIDE * wave->period;
     double begins = time - state->start;
     double first = ds_ramp_next(&state->amplitude);
     double last = state->amplitude.value;
 
     values[DS_START] = values[DS_MIDDLE] = values[DS_END] = 0;
-    if (begins + wave->period < inside || begins > state->duration - inside)
+    if (ds_wave_is_silent(wave, state, time))
         return;
     if (wave->type->advance)
         wave->type->advance(wave, state);

@@ -95,6 +95,19 @@ double ds_wave_retune(const struct ds_wave *wave, struct ds_wave_state *state, d
 /* Plays it from this time on. False if it is still playing. */
 bool ds_wave_fire(struct ds_wave_state *state, double time, double amplitude, double duration);
 
+/* An edge that falls on a tick lies between two steps, and belongs to neither's inside. */
+#define DS_WAVE_INSIDE 1e-6 /* of a tick */
+
+/* Whether the step that begins at `time` lies before its start or after its end. */
+static inline bool ds_wave_is_silent(const struct ds_wave *wave, const struct ds_wave_state *state,
+                                     double time)
+{
+    double inside = DS_WAVE_INSIDE * wave->period;
+    double begins = time - state->start;
+
+    return begins + wave->period < inside || begins > state->duration - inside;
+}
+
 /* Its values over the step that begins at `time`. */
 void ds_wave_step(const struct ds_wave *wave, struct ds_wave_state *state, double time,
                   double values[DS_STEP_POINTS]);
