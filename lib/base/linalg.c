@@ -4,10 +4,19 @@
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     PANEL = 4 /* pivots that are applied together, so that a large matrix is read less often */
 };
+
+void *ds_allocate_lines(size_t bytes)
+{
+    size_t whole = (bytes / DS_LINE + 1) * DS_LINE;
+    void *memory = aligned_alloc(DS_LINE, whole);
+
+    return memory ? memset(memory, 0, whole) : NULL;
+}
 
 double ds_dot_long(size_t n, const double *a, const double *b)
 {

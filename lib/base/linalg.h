@@ -21,6 +21,11 @@ static inline double ds_dot(size_t n, const double *a, const double *b)
 /* The same in another order of additions, which is quicker from a dozen terms up. */
 double ds_dot_long(size_t n, const double *a, const double *b);
 
+#define DS_LINE 64 /* bytes of a cache line, across which a wide load takes twice as long */
+
+/* Zeroed memory that begins on such a line, or NULL. The caller frees it. */
+void *ds_allocate_lines(size_t bytes);
+
 /* to -= factor x from */
 void ds_subtract(size_t count, double factor, const double *restrict from, double *restrict to);
 

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/linalg.h"
 #include "engine/engine_private.h"
 
 const char *ds_state_name(enum ds_state state)
@@ -24,7 +25,7 @@ static bool create_parts(struct ds_engine *engine)
     const struct ds_plan *plan = engine->plan;
 
     if (plan->model.body) {
-        engine->model.room = calloc(plan->model.body->room + 1, sizeof *engine->model.room);
+        engine->model.room = ds_allocate_lines(plan->model.body->room * sizeof *engine->model.room);
         if (!engine->model.room)
             return false;
     }

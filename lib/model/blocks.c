@@ -5,45 +5,14 @@
 #define TERMS 14         /* of a series, */
 #define SERIES_REACH 0.5 /* which reach rounding up to this norm */
 
-/* Two blocks at a time, all read before any is written, which the compiler turns into vectors. */
-static inline void product(size_t stride, const double *matrix, const double *from, double *result)
-{
-    for (size_t k = 0; k < 2; k++) {
-        result[k] = matrix[k] * from[k] + matrix[stride + k] * from[stride + k];
-        result[2 + k] =
-            matrix[2 * stride + k] * from[k] + matrix[3 * stride + k] * from[stride + k];
-    }
-}
-
-static inline void store(size_t stride, const double *result, double *to)
-{
-    to[0] = result[0];
-    to[1] = result[1];
-    to[stride] = result[2];
-    to[stride + 1] = result[3];
-}
-
 void ds_blocks_multiply(size_t stride, const double *matrix, const double *from, double *to)
 {
-    for (size_t i = 0; i < stride; i += 2) {
-        double result[4];
+    for (size_t i = 0; i < stride; i++) {
+        double first = from[i];
+        double second = from[stride + i];
 
-        product(stride, matrix + i, from + i, result);
-        store(stride, result, to + i);
-    }
-}
-
-void ds_blocks_add(size_t stride, const double *matrix, const double *from, double *to)
-{
-    for (size_t i = 0; i < stride; i += 2) {
-        double result[4];
-
-        product(stride, matrix + i, from + i, result);
-        for (size_t k = 0; k < 2; k++) {
-            result[k] += to[i + k];
-            result[2 + k] += to[stride + i + k];
-        }
-        store(stride, result, to + i);
+        to[i] = matrix[i] * first + matrix[stride + i] * second;
+        to[stride + i] = matrix[2 * stride + i] * first + matrix[3 * stride + i] * second;
     }
 }
 
@@ -58,6 +27,22 @@ static struct block times(struct block a, struct block b)
     return (struct block){
         {a.at[0] * b.at[0] + a.at[1] * b.at[2], a.at[0] * b.at[1] + a.at[1] * b.at[3],
          a.at[2] * b.at[0] + a.at[3] * b.at[2], a.at[2] * b.at[1] + a.at[3] * b.at[3]}};
+}
+
+static struct block block_of(size_t stride, const double *matrix, size_t i)
+{
+    return (struct block){
+        {matrix[i], matrix[stride + i], matrix[2 * stride + i], matrix[3 * stride + i]}};
+}
+
+void ds_blocks_compose(size_t stride, const double *left, const double *right, double *to)
+{
+    for (size_t i = 0; i < stride; i++) {
+        struct block product = times(block_of(stride, left, i), block_of(stride, right, i));
+
+        for (size_t k = 0; k < 4; k++)
+            to[k * stride + i] = product.at[k];
+    }
 }
 
 static struct block mix(double x, struct block a, double y, struct block b)
@@ -111,8 +96,7 @@ static struct functions functions_of(struct block Z)
 void ds_blocks_discretise(size_t stride, const double *A, double h, double *factors)
 {
     for (size_t i = 0; i < stride; i++) {
-        struct block block = {{A[i], A[stride + i], A[2 * stride + i], A[3 * stride + i]}};
-        struct functions half = functions_of(mix(h / 2, block, 0, identity));
+        struct functions half = functions_of(mix(h / 2, block_of(stride, A, i), 0, identity));
         struct functions whole = at_twice(half);
         const struct block found[DS_FACTORS] = {
             [DS_WHOLE] = mix(1, identity, 1, whole.growth),

@@ -1,6 +1,6 @@
 /*
  * Arithmetic on many 2 by 2 blocks at once, laid out as in model/reduction.h: a matrix is four
- * arrays of `stride` entries, and a vector two. The stride is even. Real-time safe.
+ * arrays of `stride` entries, and a vector two. Real-time safe.
  */
 #ifndef DS_MODEL_BLOCKS_H
 #define DS_MODEL_BLOCKS_H
@@ -10,8 +10,8 @@
 /* to = matrix from. The two may be the same. */
 void ds_blocks_multiply(size_t stride, const double *matrix, const double *from, double *to);
 
-/* to += matrix from */
-void ds_blocks_add(size_t stride, const double *matrix, const double *from, double *to);
+/* The same for two matrices. */
+void ds_blocks_compose(size_t stride, const double *left, const double *right, double *to);
 
 /*
  * The matrices of a step of dw/dt = A w + g. Where g is the parabola through three values, the step
@@ -33,5 +33,11 @@ enum ds_factor {
 
 /* Gives them one after the other. */
 void ds_blocks_discretise(size_t stride, const double *A, double h, double *factors);
+
+static inline const double *ds_blocks_factor(size_t stride, const double *factors,
+                                             enum ds_factor which)
+{
+    return factors + 4 * stride * which;
+}
 
 #endif

@@ -112,7 +112,7 @@ size_t ds_body_freedoms(const struct ds_body *body)
 /* Where each half of the unknowns lies in y or in the room. */
 struct layout {
     size_t half, count;
-    uint32_t held;
+    ds_coordinate_set held;
 };
 
 static struct layout layout_of(const struct ds_body *body)

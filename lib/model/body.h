@@ -15,7 +15,7 @@
 #define DS_MAX_STATE (2 * DS_MAX_COORDINATES + DS_MAX_INTERNAL + 1)
 
 /* The room of a body that is small enough for the analysis. */
-#define DS_ANALYSED_ROOM (4 * (DS_MAX_STATES + 8))
+#define DS_ANALYSED_ROOM (2 * (DS_MAX_STATES + 8))
 
 struct ds_body_state {
     /* The body's `room` numbers, which the state's owner provides. No specimen needs any. */
@@ -26,6 +26,9 @@ struct ds_body_state {
 
     double reactions[DS_MAX_PORTS]; /* the loads that impose the motions, as last evaluated */
     double stiffening;              /* as last evaluated */
+
+    /* Of a body with blocks: the accelerations without any load. They go with q and v. */
+    double unloaded[DS_MAX_COORDINATES];
 };
 
 /* What acts over one step. */

@@ -8,7 +8,7 @@
 
 #include "base/param.h"
 
-#define DS_MAX_ELEMENTS 32
+#define DS_MAX_ELEMENTS 64
 #define DS_ELEMENT_SETTINGS 128 /* bytes, at most */
 
 /* z is the plastic part of d. So small motions meet the initial stiffness with z frozen. */

@@ -8,7 +8,6 @@
 
 /* The largest sub-step times the remainder's quickest rate. The linear part sets no limit. */
 #define REACH 0.5
-#define LEVELS 6
 
 static bool has_inertia(const struct ds_structure *structure)
 {
@@ -77,33 +76,16 @@ static bool count_substeps(struct ds_body *body, const struct ds_exact *exact, i
     return true;
 }
 
-static bool discretise(struct ds_body *body, const struct ds_exact *head, struct ds_error *error)
-{
-    const struct ds_reduction *reduction = head->reduction;
-    size_t each = 4 * reduction->stride * DS_FACTORS;
-    struct ds_exact *exact = malloc(sizeof *exact + LEVELS * each * sizeof(double));
-
-    if (!exact)
-        return DS_FAIL(error, "out of memory");
-
-    *exact = *head;
-    body->method = exact;
-    do {
-        ds_blocks_discretise(reduction->stride, reduction->A,
-                             body->period / (body->substeps << exact->levels),
-                             exact->factors + exact->levels * each);
-        exact->levels++;
-    } while (!exact->linear && exact->levels < LEVELS &&
-             body->substeps << exact->levels <= DS_MAX_SUBSTEPS);
-    return true;
-}
-
 bool ds_exact_prepare(struct ds_body *body, int least_substeps, struct ds_error *error)
 {
     const struct ds_structure *split = body->structure->split;
     const struct ds_structure *structure = split ? split : body->structure;
-    struct ds_exact head = {structure, structure->reduction, ds_assembly_is_bare(structure),
-                            has_inertia(structure), 0};
+    struct ds_exact head = {structure,
+                            structure->reduction,
+                            ds_sweep_choose(),
+                            .linear = ds_assembly_is_bare(structure),
+                            .carries = has_inertia(structure),
+                            .probed = 2 * structure->reduction->blocks <= DS_MAX_STATES};
 
     if (body->imposed.count)
         return DS_FAIL(error, "it is in modal form, so its motion cannot be imposed");
@@ -116,6 +98,10 @@ bool ds_exact_prepare(struct ds_body *body, int least_substeps, struct ds_error 
         body->memory = 2 * head.reduction->stride;
         body->room = DS_EXACT_VECTORS * body->memory;
     }
-    return (!split || ds_direct_prepare(body, error)) &&
-           count_substeps(body, &head, least_substeps, error) && discretise(body, &head, error);
+    if ((split && !ds_direct_prepare(body, error)) ||
+        !count_substeps(body, &head, least_substeps, error))
+        return false;
+
+    body->method = ds_exact_discretise(&head, body);
+    return body->method || DS_FAIL(error, "out of memory");
 }

@@ -2,91 +2,69 @@
  * With a remainder the step is the exponential Runge-Kutta method of Cox and Matthews: of fourth
  * order, exact for the linear part, and the classical method for the remainder's own states.
  */
-#include "base/linalg.h"
+#include "model/blocks.h"
 #include "model/exact.h"
-
-#define ALL UINT32_MAX
 
 struct step {
     const struct ds_exact *exact;
     const struct ds_reduction *reduction;
-    size_t stride, state_size;
-    double *w, *g, *first, *second; /* the room's vectors */
-    const double *factors;
+    const struct ds_exact_level *level;
+    size_t size, state_size; /* of the whole's q and y */
+    double *w;
+    struct ds_body_state *state;
 };
 
 /* What one evaluation finds. */
 struct stage {
     double y[DS_MAX_STATE], rate[DS_MAX_STATE];
+    double unloaded[DS_MAX_COORDINATES];
     double loads[DS_MAX_COORDINATES]; /* on the blocks */
     double stiffening;
 };
 
-static struct step step_of(const struct ds_body *body, double *room)
+static struct step step_of(const struct ds_body *body, struct ds_body_state *state, double *w)
 {
     const struct ds_exact *exact = body->method;
-    size_t length = 2 * exact->reduction->stride;
 
-    return (struct step){exact,
-                         exact->reduction,
-                         exact->reduction->stride,
-                         body->state_size,
-                         room + DS_BLOCK_STATES * length,
-                         room + DS_BLOCK_RATES * length,
-                         room + DS_FIRST_STAGE * length,
-                         room + DS_SECOND_STAGE * length,
-                         exact->factors};
+    return (struct step){
+        exact, exact->reduction, exact->levels, exact->structure->size, body->state_size, w, state};
 }
 
-static const double *factor(const struct step *step, enum ds_factor which)
+static void take_sights(const struct step *step, const struct ds_sights *sights)
 {
-    return step->factors + 4 * step->stride * which;
-}
-
-/* out_i . vector for a set of coordinates */
-static void read_out(const struct step *step, const double *vector, uint32_t wanted, double *values)
-{
-    const struct ds_reduction *reduction = step->reduction;
-    size_t length = reduction->mixed ? 2 * step->stride : step->stride;
-
-    for (size_t i = 0; i < reduction->size; i++) {
-        if (ds_is_held(wanted, i))
-            values[i] = ds_dot_long(length, reduction->out + 2 * step->stride * i, vector);
+    for (size_t i = 0; i < step->reduction->size; i++) {
+        step->state->y[i] = sights->at[0][i];
+        step->state->y[step->size + i] = sights->at[1][i];
+        step->state->unloaded[i] = sights->at[2][i];
     }
 }
 
-/* Sets q and v in y, and leaves A w in g. */
-static void show(const struct step *step, const double *w, uint32_t wanted, double *y)
+/* Brings the state's coordinates up to date with the blocks. */
+static void show(const struct step *step)
 {
-    ds_blocks_multiply(step->stride, step->reduction->A, w, step->g);
-    read_out(step, w, wanted, y);
-    read_out(step, step->g, wanted, y + step->exact->structure->size);
+    struct ds_sights sights;
+
+    step->exact->sweep->look(step->reduction, step->exact->present, step->w, DS_ALL_COORDINATES,
+                             &sights);
+    take_sights(step, &sights);
 }
 
-/* Adds to a vector each coordinate's own, from the entry `from` on, times its weight. */
-static void add_up(const struct step *step, const double *vectors, const double *weights,
-                   size_t from, double *sum)
+static void move_blocks(const struct step *step, const struct ds_step_loads *loads)
 {
-    size_t length = 2 * step->stride;
+    struct ds_sights sights;
 
+    step->exact->sweep->step(step->reduction, step->level->step, loads, step->w, &sights);
+    take_sights(step, &sights);
+}
+
+/* Adds to a sum each coordinate's row of that length, times its weight. */
+static void add_rows(const struct step *step, const double *rows, size_t length,
+                     const double *weights, double *sum)
+{
     for (size_t i = 0; i < step->reduction->size; i++) {
         if (weights[i] != 0)
-            ds_subtract(length - from, -weights[i], vectors + i * length + from, sum + from);
+            ds_subtract(length, -weights[i], rows + i * length, sum);
     }
-}
-
-static void add_loads(const struct step *step, const double *loads, double *sum)
-{
-    add_up(step, step->reduction->in, loads, step->reduction->mixed ? 0 : step->stride, sum);
-}
-
-/* to += factor x the loads' g */
-static void apply_loads(const struct step *step, enum ds_factor which, const double *loads,
-                        double *to)
-{
-    memset(step->g, 0, 2 * step->stride * sizeof *step->g);
-    add_loads(step, loads, step->g);
-    ds_blocks_add(step->stride, factor(step, which), step->g, to);
 }
 
 /* From the ports to the coordinates. */
@@ -101,7 +79,7 @@ static void spread(const struct ds_structure *structure, const double *on_ports,
 
 /*
  * The remainder's rows are M a + f = 0, but for those that ride on the blocks: there -(M a + f) is
- * the load on them, and a = a_free + mobility x load. Adds M a to f. Needs A w in g.
+ * the load on them, and a = unloaded + mobility x load. Takes the first in a, and adds M a to f.
  */
 static bool carry(const struct step *step, struct ds_terms *terms, double *a)
 {
@@ -114,8 +92,6 @@ static bool carry(const struct step *step, struct ds_terms *terms, double *a)
     struct ds_lu lu = {n, matrix, scales, pivots};
 
     memset(matrix, 0, n * n * sizeof *matrix);
-    ds_blocks_multiply(step->stride, reduction->A, step->g, step->g);
-    read_out(step, step->g, reduction->loaded, a);
     for (size_t i = 0; i < n; i++) {
         bool rides = i < reduction->size;
 
@@ -158,8 +134,11 @@ static bool find_remainder(const struct step *step, struct stage *stage, double 
     memset(a, 0, n * sizeof *a);
     memcpy(a + n, terms.z_rate, structure->internal * sizeof *a);
     stage->rate[step->state_size - 1] = ds_dot(n, stage->loads, motion.v);
-    if (step->exact->carries && !carry(step, &terms, a))
-        return false;
+    if (step->exact->carries) {
+        memcpy(a, stage->unloaded, step->reduction->size * sizeof *a);
+        if (!carry(step, &terms, a))
+            return false;
+    }
 
     if (structure->ops->late_rates)
         structure->ops->late_rates(structure, &motion, a + n);
@@ -168,54 +147,66 @@ static bool find_remainder(const struct step *step, struct stage *stage, double 
     return true;
 }
 
-/* A held load that jumps would ring the static correction, so the accelerations leave that out. */
+static bool find_first_stage(const struct step *step, struct stage *stage, double t,
+                             const double *on_ports)
+{
+    memcpy(stage->y, step->state->y, step->state_size * sizeof *stage->y);
+    memcpy(stage->unloaded, step->state->unloaded, step->reduction->size * sizeof(double));
+    return find_remainder(step, stage, t, on_ports);
+}
+
+static void find_block_rates(const struct step *step, const double *loads)
+{
+    size_t length = 2 * step->reduction->stride;
+    double *rates = step->w + DS_BLOCK_RATES * length;
+
+    ds_blocks_multiply(step->reduction->stride, step->reduction->A, step->w, rates);
+    add_rows(step, step->reduction->in, length, loads, rates);
+}
+
 bool ds_exact_evaluate(const struct ds_body *body, struct ds_body_state *state, double t,
                        const double *loads, const struct ds_kinematics *imposed)
 {
-    struct step step = step_of(body, state->room);
-    size_t modes = step.reduction->modes;
-    size_t bytes = step.state_size * sizeof(double);
+    struct step step = step_of(body, state, state->room);
+    size_t size = step.reduction->size;
+    double *a = state->rate + step.size;
     struct stage stage;
 
     (void)imposed;
-    show(&step, step.w, ALL, state->y);
-    memcpy(stage.y, state->y, bytes);
-    if (!find_remainder(&step, &stage, t, loads))
+    if (step.exact->probed)
+        show(&step);
+    if (!find_first_stage(&step, &stage, t, loads))
         return false;
 
-    memcpy(state->rate, stage.rate, bytes);
-    if (step.exact->carries)
-        ds_blocks_multiply(step.stride, step.reduction->A, step.w, step.g);
-    add_loads(&step, stage.loads, step.g);
-    ds_blocks_multiply(step.stride, step.reduction->A, step.g, step.first);
-    if (!step.exact->carries)
-        memset(step.first + modes, 0, (step.stride - modes) * sizeof(double));
-    read_out(&step, step.first, ALL, state->rate + body->structure->size);
+    memcpy(state->rate, stage.rate, step.state_size * sizeof *a);
+    memcpy(a, state->unloaded, size * sizeof *a);
+    add_rows(&step, step.exact->mobility, size, stage.loads, a);
+    if (step.exact->probed)
+        find_block_rates(&step, stage.loads);
     return true;
 }
 
 /* The work is Simpson's rule on the cubic through both ends, which is exact for a held load. */
-static void advance_linear(const struct step *step, double *y, double h,
-                           const struct ds_drive *drive)
+static void advance_linear(const struct step *step, double h, const struct ds_drive *drive)
 {
-    const struct ds_structure *structure = step->exact->structure;
-    size_t n = structure->size;
-    double loads[DS_STEP_POINTS][DS_MAX_COORDINATES];
+    size_t n = step->size;
+    double *y = step->state->y;
     double before[2 * DS_MAX_COORDINATES];
+    struct ds_step_loads loads;
 
-    ds_blocks_multiply(step->stride, factor(step, DS_WHOLE), step->w, step->w);
-    for (size_t point = 0; point < DS_STEP_POINTS; point++) {
-        spread(structure, drive->loads[point], loads[point]);
-        apply_loads(step, (enum ds_factor)(DS_LOAD_START + point), loads[point], step->w);
-    }
-
+    for (size_t point = 0; point < DS_STEP_POINTS; point++)
+        spread(step->exact->structure, drive->loads[point], loads.at[point]);
     memcpy(before, y, 2 * n * sizeof *y);
-    show(step, step->w, step->reduction->loaded, y);
-    for (size_t i = 0; i < n; i++)
-        y[step->state_size - 1] += loads[DS_MIDDLE][i] * (y[i] - before[i]) +
-                                   h / 6 *
-                                       ((loads[DS_START][i] - loads[DS_MIDDLE][i]) * before[n + i] +
-                                        (loads[DS_END][i] - loads[DS_MIDDLE][i]) * y[n + i]);
+    move_blocks(step, &loads);
+
+    for (size_t i = 0; i < n; i++) {
+        double middle = loads.at[DS_MIDDLE][i];
+
+        y[step->state_size - 1] +=
+            middle * (y[i] - before[i]) + h / 6 *
+                                              ((loads.at[DS_START][i] - middle) * before[n + i] +
+                                               (loads.at[DS_END][i] - middle) * y[n + i]);
+    }
 }
 
 /* A sub-step's place in the tick that begins at t, as fractions of its period. */
@@ -224,62 +215,102 @@ struct interval {
     double t, period, from, to;
 };
 
-/* Evaluates a stage: the blocks at w, and the remainder that part of the way along `slope`. */
-static bool reach(const struct step *step, const struct interval *interval, const double *y,
-                  const double *w, double part, const struct stage *slope, struct stage *stage)
+/* Where the coordinates that ride on the blocks stand in a stage. Only the loaded ones matter. */
+struct ride {
+    double at[DS_ORDERS][DS_MAX_COORDINATES];
+};
+
+/* Where they would be without a load, after half the step and after all of it. */
+static void look_ahead(const struct step *step, struct ride *half, struct ride *whole)
+{
+    const struct ds_reduction *reduction = step->reduction;
+    struct ds_sights motions = {0};
+    struct ds_sights accelerations = {0};
+
+    step->exact->sweep->look(reduction, step->level->ahead, step->w, reduction->loaded, &motions);
+    if (step->exact->carries)
+        step->exact->sweep->look(reduction, step->level->ahead_loads, step->w, reduction->loaded,
+                                 &accelerations);
+    for (size_t i = 0; i < reduction->size; i++) {
+        for (size_t order = 0; order < 2; order++) {
+            half->at[order][i] = motions.at[order][i];
+            whole->at[order][i] = motions.at[2 + order][i];
+        }
+        half->at[2][i] = accelerations.at[0][i];
+        whole->at[2][i] = accelerations.at[1][i];
+    }
+}
+
+static void push(const struct step *step, const double *matrices, const double *loads,
+                 struct ride *ride)
+{
+    size_t size = step->reduction->size;
+
+    for (size_t order = 0; order < (step->exact->carries ? DS_ORDERS : 2); order++)
+        add_rows(step, matrices + order * size * size, size, loads, ride->at[order]);
+}
+
+/* Evaluates a stage, with the remainder that part of the way along `slope`. */
+static bool reach(const struct step *step, const struct interval *interval, const struct ride *ride,
+                  double part, const struct stage *slope, struct stage *stage)
 {
     double length = part * (interval->to - interval->from);
     double on_ports[DS_MAX_PORTS];
 
     for (size_t i = 0; i < step->state_size; i++)
-        stage->y[i] = slope ? y[i] + length * interval->period * slope->rate[i] : y[i];
-    show(step, w, step->reduction->loaded, stage->y);
+        stage->y[i] = step->state->y[i] + length * interval->period * slope->rate[i];
+    for (size_t i = 0; i < step->reduction->size; i++) {
+        if (ds_is_held(step->reduction->loaded, i)) {
+            stage->y[i] = ride->at[0][i];
+            stage->y[step->size + i] = ride->at[1][i];
+        }
+        stage->unloaded[i] = ride->at[2][i];
+    }
     ds_drive_loads(interval->drive, interval->from + length, on_ports);
     return find_remainder(step, stage, interval->t + (interval->from + length) * interval->period,
                           on_ports);
 }
 
 /* The first stage has been evaluated. */
-static bool find_stages(const struct step *step, const struct interval *interval, const double *y,
+static bool find_stages(const struct step *step, const struct interval *interval,
                         struct stage *stages)
 {
     double loads[DS_MAX_COORDINATES];
+    struct ride half, whole;
 
-    ds_blocks_multiply(step->stride, factor(step, DS_HALF), step->w, step->first);
-    memcpy(step->second, step->first, 2 * step->stride * sizeof(double));
-    apply_loads(step, DS_HALF_LOAD, stages[0].loads, step->first);
-    if (!reach(step, interval, y, step->first, 0.5, &stages[0], &stages[1]))
-        return false;
+    look_ahead(step, &half, &whole);
+    for (size_t k = 0; k < 2; k++) {
+        struct ride ride = half;
 
-    apply_loads(step, DS_HALF_LOAD, stages[1].loads, step->second);
-    if (!reach(step, interval, y, step->second, 0.5, &stages[1], &stages[2]))
-        return false;
+        push(step, step->level->pushed, stages[k].loads, &ride);
+        if (!reach(step, interval, &ride, 0.5, &stages[k], &stages[k + 1]))
+            return false;
+    }
 
     for (size_t i = 0; i < step->reduction->size; i++)
         loads[i] = 2 * stages[2].loads[i] - stages[0].loads[i];
-    ds_blocks_multiply(step->stride, factor(step, DS_HALF), step->first, step->first);
-    apply_loads(step, DS_HALF_LOAD, loads, step->first);
-    return reach(step, interval, y, step->first, 1, &stages[2], &stages[3]);
+    push(step, step->level->coasted, stages[0].loads, &whole);
+    push(step, step->level->pushed, loads, &whole);
+    return reach(step, interval, &whole, 1, &stages[2], &stages[3]);
 }
 
-static void finish_substep(const struct step *step, const struct interval *interval, double *y,
+static void finish_substep(const struct step *step, const struct interval *interval,
                            const struct stage *stages)
 {
     double h = (interval->to - interval->from) * interval->period;
-    double middle[DS_MAX_COORDINATES];
+    double *y = step->state->y;
+    struct ds_step_loads loads;
 
-    for (size_t i = 0; i < step->reduction->size; i++)
-        middle[i] = (stages[1].loads[i] + stages[2].loads[i]) / 2;
-    ds_blocks_multiply(step->stride, factor(step, DS_WHOLE), step->w, step->w);
-    apply_loads(step, DS_LOAD_START, stages[0].loads, step->w);
-    apply_loads(step, DS_LOAD_MIDDLE, middle, step->w);
-    apply_loads(step, DS_LOAD_END, stages[3].loads, step->w);
-
+    for (size_t i = 0; i < step->reduction->size; i++) {
+        loads.at[DS_START][i] = stages[0].loads[i];
+        loads.at[DS_MIDDLE][i] = (stages[1].loads[i] + stages[2].loads[i]) / 2;
+        loads.at[DS_END][i] = stages[3].loads[i];
+    }
     for (size_t i = 0; i < step->state_size; i++)
         y[i] +=
             h / 6 *
             (stages[0].rate[i] + 2 * (stages[1].rate[i] + stages[2].rate[i]) + stages[3].rate[i]);
-    show(step, step->w, step->reduction->loaded, y);
+    move_blocks(step, &loads);
     ds_commit(step->exact->structure, y, interval->t + interval->to * interval->period);
 }
 
@@ -290,67 +321,79 @@ static size_t choose_level(const struct ds_body *body, double stiffening)
     double borne = body->spare_stiffness + at_rest;
     size_t level = 0;
 
-    for (; level + 1 < exact->levels && at_rest + stiffening > borne; level++)
+    for (; level + 1 < exact->level_count && at_rest + stiffening > borne; level++)
         borne *= 4;
     return level;
 }
 
-static bool advance(const struct ds_body *body, struct step step, double *y, double t,
-                    const struct ds_drive *drive)
+static bool advance_with_remainder(const struct ds_body *body, struct step step, double t,
+                                   const struct ds_drive *drive)
 {
     struct interval interval = {drive, t, body->period, 0, 0};
     struct stage stages[4];
     int count = 1;
 
-    if (step.exact->linear) {
-        advance_linear(&step, y, body->period, drive);
-        return true;
-    }
     for (int i = 0; i < count; i++) {
+        double on_ports[DS_MAX_PORTS];
+
         interval.from = interval.to;
-        if (!reach(&step, &interval, y, step.w, 0, NULL, &stages[0]))
+        ds_drive_loads(drive, interval.from, on_ports);
+        if (!find_first_stage(&step, &stages[0], t + interval.from * body->period, on_ports))
             return false;
 
         if (i == 0) {
             size_t level = choose_level(body, stages[0].stiffening);
 
             count = body->substeps << level;
-            step.factors += level * 4 * step.stride * DS_FACTORS;
+            step.level += level;
         }
         interval.to = (double)(i + 1) / count;
-        if (!find_stages(&step, &interval, y, stages))
+        if (!find_stages(&step, &interval, stages))
             return false;
-        finish_substep(&step, &interval, y, stages);
+        finish_substep(&step, &interval, stages);
     }
+    return true;
+}
+
+static bool advance(const struct ds_body *body, struct step step, double t,
+                    const struct ds_drive *drive)
+{
+    if (!step.exact->linear)
+        return advance_with_remainder(body, step, t, drive);
+
+    advance_linear(&step, body->period, drive);
     return true;
 }
 
 bool ds_exact_advance(const struct ds_body *body, struct ds_body_state *state, double t,
                       const struct ds_drive *drive)
 {
-    return advance(body, step_of(body, state->room), state->y, t, drive);
+    return advance(body, step_of(body, state, state->room), t, drive);
 }
 
-static void place(const struct step *step, const double *y)
+static void place(const struct step *step)
 {
-    memset(step->w, 0, 2 * step->stride * sizeof *step->w);
-    add_up(step, step->reduction->from_q, y, 0, step->w);
-    add_up(step, step->reduction->from_v, y + step->exact->structure->size, 0, step->w);
+    size_t length = 2 * step->reduction->stride;
+
+    memset(step->w, 0, length * sizeof *step->w);
+    add_rows(step, step->reduction->from_q, length, step->state->y, step->w);
+    add_rows(step, step->reduction->from_v, length, step->state->y + step->size, step->w);
 }
 
 void ds_exact_place(const struct ds_body *body, struct ds_body_state *state)
 {
-    struct step step = step_of(body, state->room);
+    struct step step = step_of(body, state, state->room);
 
-    place(&step, state->y);
+    place(&step);
+    show(&step);
 }
 
 bool ds_exact_advance_split(const struct ds_body *body, struct ds_body_state *state, double t,
                             const struct ds_drive *drive)
 {
-    double room[DS_EXACT_VECTORS * 2 * DS_MAX_COORDINATES];
-    struct step step = step_of(body, room);
+    double w[2 * DS_MAX_COORDINATES];
+    struct step step = step_of(body, state, w);
 
-    place(&step, state->y);
-    return advance(body, step, state->y, t, drive);
+    place(&step);
+    return advance(body, step, t, drive);
 }

@@ -285,7 +285,7 @@ static bool can_join_all(const struct ds_structure *first, const struct ds_port_
                          struct ds_error *error)
 {
     size_t count = first_ports->count;
-    uint32_t shared = 0;
+    ds_coordinate_set shared = 0;
 
     for (size_t k = 0; k < count; k++) {
         if (!can_join(first, first_ports->at[k], second, second_ports->at[k], error))
@@ -296,7 +296,7 @@ static bool can_join_all(const struct ds_structure *first, const struct ds_port_
         if (ds_is_held(shared, (size_t)coordinate))
             return DS_FAIL(error, "port %s is joined twice",
                            second->ports[second_ports->at[k]].name);
-        shared |= (uint32_t)1 << coordinate;
+        shared |= (ds_coordinate_set)1 << coordinate;
     }
     if (first->size + second->size - count > DS_MAX_COORDINATES ||
         first->internal + second->internal >= DS_MAX_INTERNAL)

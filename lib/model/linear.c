@@ -28,7 +28,8 @@ static void difference(const struct ds_structure *structure, const struct ds_mot
         derivative[i] = (8 * (at[0].f[i] - at[1].f[i]) - (at[2].f[i] - at[3].f[i])) / (12 * PROBE);
 }
 
-void ds_linearise(const struct ds_structure *structure, uint32_t held, struct ds_linear *linear)
+void ds_linearise(const struct ds_structure *structure, ds_coordinate_set held,
+                  struct ds_linear *linear)
 {
     double q[DS_MAX_COORDINATES] = {0};
     double v[DS_MAX_COORDINATES] = {0};

@@ -16,7 +16,8 @@ struct ds_linear {
 };
 
 /* About q = 0, with the set of coordinates `held` fixed. */
-void ds_linearise(const struct ds_structure *structure, uint32_t held, struct ds_linear *linear);
+void ds_linearise(const struct ds_structure *structure, ds_coordinate_set held,
+                  struct ds_linear *linear);
 
 /*
  * Its 2 x size poles, in 1/s. `vectors` is NULL, or gets the eigenvectors in (q, v) as the columns

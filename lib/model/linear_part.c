@@ -135,7 +135,7 @@ static bool choose_rows(struct ds_linear_part *part, const struct ds_part_reques
     for (size_t i = 0; i < part->rows.count; i++) {
         if (part->whole || part->rows.at[i] == n ||
             ds_row_list_find(&request->loaded, part->rows.at[i]) >= 0)
-            modal->loaded |= (uint32_t)1 << i;
+            modal->loaded |= (ds_coordinate_set)1 << i;
     }
     return true;
 }

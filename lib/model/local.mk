@@ -15,6 +15,7 @@ lib_libdynsub_a_SOURCES += \
 	lib/model/elements/viscous.c \
 	lib/model/elements/yielding.h \
 	lib/model/exact.c lib/model/exact.h \
+	lib/model/exact_levels.c \
 	lib/model/exact_step.c \
 	lib/model/flexible_link.c \
 	lib/model/join.c lib/model/join.h \
@@ -35,5 +36,6 @@ lib_libdynsub_a_SOURCES += \
 	lib/model/solver.c lib/model/solver.h \
 	lib/model/springs.c lib/model/springs.h \
 	lib/model/structure.c lib/model/structure.h \
+	lib/model/sweep.c lib/model/sweep.h \
 	lib/model/types.c lib/model/types.h \
 	lib/model/undamped.c

@@ -164,8 +164,8 @@ static bool take_lowest(const struct ds_structure *structure, struct ds_modes *m
     return true;
 }
 
-bool ds_modes_find(const struct ds_structure *structure, uint32_t held, struct ds_modes *modes,
-                   struct ds_error *error)
+bool ds_modes_find(const struct ds_structure *structure, ds_coordinate_set held,
+                   struct ds_modes *modes, struct ds_error *error)
 {
     struct ds_linear linear;
     struct ds_linear modal;

@@ -30,8 +30,8 @@ struct ds_modes {
 };
 
 /* With the set of coordinates `held` fixed. Of a reduction, the lowest that it keeps. */
-bool ds_modes_find(const struct ds_structure *structure, uint32_t held, struct ds_modes *modes,
-                   struct ds_error *error);
+bool ds_modes_find(const struct ds_structure *structure, ds_coordinate_set held,
+                   struct ds_modes *modes, struct ds_error *error);
 
 /* All of a structure that has a reduction. The caller frees them. */
 struct ds_mode *ds_modes_of_reduced(const struct ds_structure *structure, size_t *count,

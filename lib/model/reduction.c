@@ -3,8 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/linalg.h"
-
 /*
  * A block of the correction lags a load as its damping says, but by at least a ninth of a tick. Its
  * damping ratio lies between these two: with more, a joined specimen would need many sub-steps.
@@ -144,12 +142,12 @@ static bool find_lags(const struct ds_reduction_request *request, struct correct
 static struct ds_reduction *allocate(const struct ds_reduction_request *request, size_t blocks)
 {
     size_t size = request->rows.count;
-    size_t stride = blocks + blocks % 2;
+    size_t stride = (blocks + DS_LANES - 1) / DS_LANES * DS_LANES;
     size_t vectors = 2 * stride * size;
     size_t finite = request->undamped->finite;
     size_t couplings = request->modes * request->modes;
     size_t count = 4 * stride + 4 * vectors + stride * size + finite + couplings;
-    struct ds_reduction *reduction = calloc(1, sizeof *reduction + count * sizeof(double));
+    struct ds_reduction *reduction = ds_allocate_lines(sizeof *reduction + count * sizeof(double));
 
     if (!reduction)
         return NULL;

@@ -15,13 +15,18 @@
 
 #include <complex.h>
 
+#include "base/linalg.h"
 #include "model/matrices.h"
 
+#define DS_LANES 4 /* of which the stride is a multiple */
+
 struct ds_reduction {
-    size_t size;     /* the coordinates */
-    uint32_t loaded; /* those that may bear a load */
+    size_t size;              /* the coordinates */
+    ds_coordinate_set loaded; /* those that may bear a load */
     size_t modes, blocks, stride;
-    bool mixed;     /* else `out` has only first numbers, and `in` only second ones */
+
+    /* If not, `in` has only second numbers, and `out` only first ones: those over A's second. */
+    bool mixed;
     bool energetic; /* its damping is indefinite, so some motion gains energy */
 
     double *A;
@@ -37,7 +42,7 @@ struct ds_reduction {
     double *shapes;  /* `stride` for each coordinate */
     double *damping; /* `modes` for each kept one */
 
-    double values[];
+    _Alignas(DS_LINE) double values[];
 };
 
 struct ds_reduction_request {
@@ -46,7 +51,7 @@ struct ds_reduction_request {
     size_t modes;
     const double *damping;   /* modes by modes, in their coordinates */
     struct ds_row_list rows; /* the coordinates; the row after the last is the ground's load */
-    uint32_t loaded;
+    ds_coordinate_set loaded;
     double period;
     const double
         *coefficients; /* NULL, or the damping of each of undamped's shapes in place of C */

@@ -81,7 +81,7 @@ bool ds_solver_prepare(struct ds_solver *solver, const struct ds_structure *stru
     *solver = (struct ds_solver){.structure = structure, .imposed_count = count};
     for (size_t k = 0; k < count; k++) {
         solver->imposed[k] = imposed[k];
-        solver->held |= (uint32_t)1 << imposed[k];
+        solver->held |= (ds_coordinate_set)1 << imposed[k];
     }
     for (size_t i = 0; i < structure->varying; i++) {
         if (!ds_is_held(solver->held, i))

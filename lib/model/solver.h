@@ -16,7 +16,7 @@ struct ds_solver {
     const struct ds_structure *structure;
     size_t imposed_count;
     size_t imposed[DS_MAX_PORTS]; /* the coordinates whose accelerations are given */
-    uint32_t held;                /* the same as a set */
+    ds_coordinate_set held;       /* the same as a set */
     size_t varying_count;
     size_t varying[DS_MAX_COORDINATES];
     bool is_diagonal;

@@ -19,9 +19,9 @@
 #include "model/springs.h"
 
 #define DS_MAX_COORDINATES 32
-#define DS_MAX_INTERNAL 48
+#define DS_MAX_INTERNAL 80
 #define DS_MAX_PORTS 8
-#define DS_MAX_EXTRA_SIGNALS 32
+#define DS_MAX_EXTRA_SIGNALS 64
 #define DS_MAX_STRUCTURE_SIGNALS (3 * DS_MAX_COORDINATES + DS_MAX_EXTRA_SIGNALS)
 
 /* Units are spelled as in a parameter table. The texts last as long as the structure. */
@@ -43,8 +43,11 @@ struct ds_port_list {
     size_t at[DS_MAX_PORTS];
 };
 
-/* Whether a coordinate is in a set of them, which has a bit for each. */
-static inline bool ds_is_held(uint32_t held, size_t coordinate)
+/* A bit for each. */
+typedef uint32_t ds_coordinate_set;
+#define DS_ALL_COORDINATES UINT32_MAX
+
+static inline bool ds_is_held(ds_coordinate_set held, size_t coordinate)
 {
     return held >> coordinate & 1;
 }

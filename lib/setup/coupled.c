@@ -213,11 +213,11 @@ static void append_specimen(struct ds_test *test, struct ds_structure *joined, s
                             const struct ds_port_list *ports)
 {
     const struct ds_structure *specimen = ds_join_second(joined);
-    uint32_t shared = 0;
+    ds_coordinate_set shared = 0;
     size_t place = model_size;
 
     for (size_t i = 0; i < ports->count; i++)
-        shared |= (uint32_t)1 << ds_port_coordinate(specimen, ports->at[i]);
+        shared |= (ds_coordinate_set)1 << ds_port_coordinate(specimen, ports->at[i]);
     for (size_t i = 0; i < specimen->size; i++) {
         if (ds_is_held(shared, i))
             continue;

@@ -6,14 +6,13 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "base/denormals.h"
 #include "base/linalg.h"
 #include "model/beam_matrices.h"
 #include "setup/test.h"
+#include "tests/bench/race.h"
 
-#define ROUNDS 201
 #define TICKS 2000 /* a round */
 #define TARGET 2
 #define SAME_MOTION 1e-9
@@ -31,7 +30,7 @@ struct state {
     ds_beam_vector q, v;
 };
 
-struct race {
+struct course {
     const struct ds_body *body;
     struct by_hand link;
     double torque[2 * TICKS + 1]; /* every half step */
@@ -101,15 +100,15 @@ INLINE void add(size_t n, const struct state *y, double h, const struct state *r
     }
 }
 
-INLINE struct state run_by_hand(size_t n, const struct race *race)
+INLINE struct state run_by_hand(size_t n, const struct course *course)
 {
-    const struct by_hand *link = &race->link;
+    const struct by_hand *link = &course->link;
     double h = link->h;
     struct state y = {0};
     struct state stage, k1, k2, k3, k4;
 
     for (size_t tick = 0; tick < TICKS; tick++) {
-        const double *torque = &race->torque[2 * tick];
+        const double *torque = &course->torque[2 * tick];
 
         rates(n, link, &y, torque[0], &k1);
         add(n, &y, h / 2, &k1, &stage);
@@ -126,9 +125,9 @@ INLINE struct state run_by_hand(size_t n, const struct race *race)
     return y;
 }
 
-static struct state run_body(const struct race *race)
+static struct state run_body(const struct course *course)
 {
-    const struct ds_body *body = race->body;
+    const struct ds_body *body = course->body;
     struct ds_body_state state = {0};
     struct ds_drive drive = {0};
 
@@ -136,7 +135,7 @@ static struct state run_body(const struct race *race)
         double t = (double)tick * body->period;
 
         for (size_t point = 0; point < DS_STEP_POINTS; point++)
-            drive.loads[point][0] = race->torque[2 * tick + point];
+            drive.loads[point][0] = course->torque[2 * tick + point];
         if (!ds_body_evaluate(body, &state, t, drive.loads[DS_START], NULL) ||
             !ds_body_advance(body, &state, t, &drive))
             return (struct state){.theta = NAN};
@@ -167,9 +166,9 @@ static double value_of(const struct ds_test *test, const char *name)
     return ds_catalog_find(&test->catalog, name)->number;
 }
 
-static bool prepare(const struct ds_test *test, size_t n, struct race *race)
+static bool prepare(const struct ds_test *test, size_t n, struct course *course)
 {
-    struct by_hand *link = &race->link;
+    struct by_hand *link = &course->link;
     const struct ds_beam_matrices *m = &link->matrices;
     struct ds_beam beam = {value_of(test, "model.I_m"),
                            value_of(test, "model.l"),
@@ -180,7 +179,7 @@ static bool prepare(const struct ds_test *test, size_t n, struct race *race)
                            value_of(test, "model.r_p")};
     struct ds_error error;
 
-    race->body = test->plan.model.body;
+    course->body = test->plan.model.body;
     *link = (struct by_hand){value_of(test, "model.g"), value_of(test, "model.b_m"),
                              value_of(test, "model.kappa_e"), .h = test->plan.period};
     if (!ds_beam_find_matrices(&beam, DS_BEAM_ROTATING, n, &link->matrices, &error))
@@ -191,56 +190,50 @@ static bool prepare(const struct ds_test *test, size_t n, struct race *race)
         for (size_t j = 0; j < n; j++)
             link->C_rr.at[i][j] = m->C_1.at[i][j] - m->C_s.at[i][j];
     }
-    for (size_t i = 0; i < DS_COUNT(race->torque); i++)
-        race->torque[i] = 4 * sin(M_PI * (double)i / TICKS);
+    for (size_t i = 0; i < DS_COUNT(course->torque); i++)
+        course->torque[i] = 4 * sin(M_PI * (double)i / TICKS);
     return true;
 }
 
-/* The thread's own clock leaves out the time that other processes take. */
-static double now_ns(void)
-{
-    struct timespec now;
+/* Each run begins at rest, and takes all the ticks. */
+struct lap {
+    const struct course *course;
+    size_t n;
+    struct state end;
+};
 
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+static void lap_by_body(void *context, int ticks)
+{
+    struct lap *lap = context;
+
+    (void)ticks;
+    lap->end = run_body(lap->course);
 }
 
-static int ascending(const void *a, const void *b)
+static void lap_by_hand(void *context, int ticks)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+    struct lap *lap = context;
+
+    (void)ticks;
+    lap->end = lap->n == 8 ? run_by_hand(8, lap->course) : run_by_hand(12, lap->course);
 }
 
-static double median(double *values)
+static bool compare(const struct course *course, size_t n)
 {
-    qsort(values, ROUNDS, sizeof *values, ascending);
-    return values[ROUNDS / 2];
-}
+    struct lap by_body = {course, .n = n};
+    struct lap by_hand = by_body;
+    struct result result = race((struct runner){lap_by_body, &by_body},
+                                (struct runner){lap_by_hand, &by_hand}, TICKS, RACE_ROUNDS);
+    double apart = distance(&by_body.end, &by_hand.end);
+    char what[DS_TEXT_SIZE];
 
-static bool compare(const struct race *race, size_t n)
-{
-    double body_ns[ROUNDS], hand_ns[ROUNDS], ratios[ROUNDS];
-
-    for (int i = 0; i < ROUNDS; i++) {
-        double start = now_ns();
-        struct state by_body = run_body(race);
-        double between = now_ns();
-        struct state by_hand = n == 8 ? run_by_hand(8, race) : run_by_hand(12, race);
-
-        hand_ns[i] = (now_ns() - between) / TICKS;
-        body_ns[i] = (between - start) / TICKS;
-        ratios[i] = body_ns[i] / hand_ns[i];
-        if (!(distance(&by_body, &by_hand) <= SAME_MOTION)) {
-            fprintf(stderr, "with %zu modes the two states end %g apart\n", n,
-                    distance(&by_body, &by_hand));
-            return false;
-        }
+    if (!(apart <= SAME_MOTION)) {
+        fprintf(stderr, "with %zu modes the two states end %g apart\n", n, apart);
+        return false;
     }
-
-    double ratio = median(ratios);
-
-    printf("link, %zu modes, %s\t%.0f ns\t%.0f ns by hand\t%.2f times\tat most %d\t%s\n", n,
-           race->link.g != 0 ? "hanging" : "level", median(body_ns), median(hand_ns), ratio, TARGET,
-           ratio <= TARGET ? "met" : "MISSED");
+    ds_text_format(what, sizeof what, "link, %zu modes, %s", n,
+                   course->link.g != 0 ? "hanging" : "level");
+    race_print(what, result, "by hand", TARGET);
     return true;
 }
 
@@ -255,14 +248,14 @@ static bool measure(const char *file, size_t n, const char *gravity)
     struct ds_test_options options = {changes, DS_COUNT(changes), .simulated = true};
     struct ds_problems problems = {0};
     struct ds_test *test = ds_test_read(file, &options, &problems);
-    struct race race;
+    struct course course;
 
     if (!test) {
         fputs("usage: link conf/link.yaml\n", stderr);
         return false;
     }
 
-    bool done = prepare(test, n, &race) && compare(&race, n);
+    bool done = prepare(test, n, &course) && compare(&course, n);
 
     ds_test_destroy(test);
     return done;

@@ -1,9 +1,14 @@
-# Built only for ./dev bench. Each program is one source file, and a line of run.sh.
-BENCHMARKS = tests/bench/tick tests/bench/link
+# Built only for ./dev bench. Each program is a line of run.sh.
+BENCHMARKS = tests/bench/tick tests/bench/link tests/bench/modal
+RACE = tests/bench/race.c tests/bench/race.h
+
+tests_bench_tick_SOURCES = tests/bench/tick.c $(RACE)
+tests_bench_link_SOURCES = tests/bench/link.c $(RACE)
+tests_bench_modal_SOURCES = tests/bench/modal.c $(RACE)
 
 EXTRA_PROGRAMS += $(BENCHMARKS)
 CLEANFILES += $(BENCHMARKS)
-EXTRA_DIST += $(addprefix tests/bench/,run.sh $(notdir $(wildcard $(srcdir)/tests/bench/*.py)))
+EXTRA_DIST += $(addprefix tests/bench/,run.sh chain.tcl $(notdir $(wildcard $(srcdir)/tests/bench/*.py)))
 
 bench-programs: $(BENCHMARKS)
 

@@ -1,19 +1,18 @@
 /*
  * tick FILE: the cost of the arm's whole tick, against a hand-written loop of the same equations.
- * The two take turns in short rounds, and must move alike. Prints a row for run.sh.
+ * The two take turns in short rounds, and must move alike. Prints rows for run.sh.
  */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "base/denormals.h"
 #include "engine/engine.h"
 #include "setup/test.h"
+#include "tests/bench/race.h"
 
-#define ROUNDS 201
 #define TICKS 5000 /* a round */
-#define TARGET 10
+#define TARGET 3
 #define SAME_MOTION 1e-9 /* m, of a swing of 0.5 m */
 #define PAST 128         /* a power of two */
 
@@ -66,72 +65,47 @@ static inline void step_by_hand(struct arm *arm)
     arm->a1[arm->tick++ % PAST] = k1[2];
 }
 
-/* The thread's own clock leaves out the time that other processes take. */
-static double now_ns(void)
+static void run_by_hand(void *context, int ticks)
 {
-    struct timespec now;
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+    for (int i = 0; i < ticks; i++)
+        step_by_hand(context);
 }
 
-static double time_by_hand(struct arm *arm)
-{
-    double start = now_ns();
+struct loop {
+    struct ds_engine *engine;
+    struct ds_rows *rows;
+};
 
-    for (int i = 0; i < TICKS; i++)
-        step_by_hand(arm);
-    return (now_ns() - start) / TICKS;
+static void run_engine(void *context, int ticks)
+{
+    struct loop *loop = context;
+
+    for (int i = 0; i < ticks; i++)
+        ds_rows_publish(loop->rows, ds_engine_tick(loop->engine), ds_engine_row(loop->engine));
 }
 
-static double time_engine(struct ds_engine *engine, struct ds_rows *rows)
-{
-    double start = now_ns();
-
-    for (int i = 0; i < TICKS; i++) {
-        uint32_t flags = ds_engine_tick(engine);
-
-        ds_rows_publish(rows, flags, ds_engine_row(engine));
-    }
-    return (now_ns() - start) / TICKS;
-}
-
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double *values)
-{
-    qsort(values, ROUNDS, sizeof *values, ascending);
-    return values[ROUNDS / 2];
-}
-
-static bool race(struct ds_engine *engine, struct ds_rows *rows)
+static bool compare(struct ds_engine *engine, struct ds_rows *rows)
 {
     struct arm arm = {1, 1, 0.05, 1, 0.4, -0.01, 1e-3, .delay = 100, .y = {0.5}};
-    double engine_ns[ROUNDS], hand_ns[ROUNDS], ratios[ROUNDS];
+    struct runner ours = {run_engine, &(struct loop){engine, rows}};
+    struct runner theirs = {run_by_hand, &arm};
 
     ds_denormals_flush();
     ds_engine_start_placed(engine);
-    for (int i = 0; i < ROUNDS; i++) {
-        engine_ns[i] = time_engine(engine, rows);
-        hand_ns[i] = time_by_hand(&arm);
-        ratios[i] = engine_ns[i] / hand_ns[i];
 
-        double x1 = ds_engine_model(engine)->y[0];
+    struct result cold = race_cold(ours, theirs);
 
-        if (!(fabs(x1 - arm.y[0]) <= SAME_MOTION)) {
-            fprintf(stderr, "tick %u: x1 is %.12g in the engine, but %.12g by hand\n", arm.tick, x1,
-                    arm.y[0]);
-            return false;
-        }
+    run_engine(ours.context, TICKS);
+    run_by_hand(&arm, TICKS);
+
+    double x1 = ds_engine_model(engine)->y[0];
+
+    if (!(fabs(x1 - arm.y[0]) <= SAME_MOTION)) {
+        fprintf(stderr, "x1 is %.12g in the engine, but %.12g by hand\n", x1, arm.y[0]);
+        return false;
     }
-
-    double ratio = median(ratios);
-
-    printf("the arm's tick\t%.0f ns\t%.0f ns by hand\t%.1f times\tat most %d\t%s\n",
-           median(engine_ns), median(hand_ns), ratio, TARGET, ratio <= TARGET ? "met" : "MISSED");
+    race_print("the arm's tick", race(ours, theirs, TICKS, RACE_ROUNDS), "by hand", TARGET);
+    race_print("  with cold caches", cold, "by hand", 0);
     return true;
 }
 
@@ -153,7 +127,7 @@ int main(int argc, char **argv)
     struct ds_engine *engine = ds_engine_create(&test->plan, daq, 0);
     struct ds_rows *rows = ds_rows_create((size_t)(test->log.buffer * test->loop.rate),
                                           ds_plan_signal_count(&test->plan), 0);
-    bool done = engine && rows && race(engine, rows);
+    bool done = engine && rows && compare(engine, rows);
 
     ds_rows_destroy(rows);
     ds_engine_destroy(engine);

@@ -200,6 +200,36 @@ def test_elements():
         agree(run["model.link_force"], forces, 10 * tolerance)
 
 
+def test_fifty_elements_in_a_structure_too_large_for_the_analysis():
+    n, braced = 70, 25
+    storeys = np.linspace(4e7, 2e7, n)
+    K = chain(storeys)
+    drift = (np.eye(n) - np.eye(n, k=-1))[:braced]
+    elements = {}
+    for row in range(braced):
+        ends = {"between": [row or "ground", row + 1]}
+        elements[f"brace{row}"] = ends | {"type": "cubic", "k3": 2e13}
+        elements[f"damper{row}"] = ends | {"type": "viscous", "damping": 2e6, "exponent": 3}
+
+    def rates(t, y, C, strength=1):
+        forces = strength * (2e13 * (drift @ y[:n]) ** 3 + 2e6 * (drift @ y[n:]) ** 3)
+        load = -C @ y[n:] - K @ y[:n] - drift.T @ forces
+        return np.r_[y[n:], load / 1000 - 3 * np.sin(5 * np.pi * t)]
+
+    for C in 1e-4 * K, 1e-4 * K + np.diag([1e5] + [0] * (n - 1)):
+        model = matrices(1000, C, {"storeys": storeys}, elements=elements, signals=[40])
+        run = physics.record(describe(model), 0.6, {})
+        time = run["time"]
+        y, bare = (
+            scipy.integrate.solve_ivp(rates, time[[0, -1]], np.zeros(2 * n), "DOP853", time,
+                                      args=(C, strength), rtol=1e-10, atol=1e-13).y
+            for strength in (1, 0))
+        assert np.max(abs(y[39] - bare[39])) > 0.02 * np.max(abs(y[39]))
+        agree(run["model.x40"], y[39], 1e-5)
+        agree(run["model.a40"], [rates(t, at, C)[n + 39] for t, at in zip(time, y.T)], 1e-3)
+        agree(run["model.brace3_force"], 2e13 * (y[3] - y[2]) ** 3, 1e-4)
+
+
 def test_an_element_on_a_massless_row_and_in_the_matrix():
     """Two springs in series, of which the second yields, make one weaker bilinear spring."""
     spring = {"type": "bilinear", "stiffness": 1e6, "yield_force": 2000}
