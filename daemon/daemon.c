@@ -6,6 +6,7 @@
 #include <systemd/sd-daemon.h>
 
 #include "daemon/restart.h"
+#include "daemon/thread.h"
 #include "daq/bench.h"
 
 static uint64_t poll_interval(const struct ds_daemon *daemon)
@@ -158,6 +159,8 @@ enum ds_exit ds_daemon_open(struct ds_daemon *daemon, struct ds_test *test, int 
 
 bool ds_daemon_serve(struct ds_daemon *daemon)
 {
+    ds_thread_make_prompt();
+
     bool at_rest = sd_event_loop(daemon->event) == 0;
 
     ds_reopen_close(&daemon->reopen);
@@ -190,6 +193,7 @@ void ds_daemon_close(struct ds_daemon *daemon)
     ds_guardian_dismiss(&daemon->guardian);
     sd_event_source_disable_unref(daemon->timer);
     sd_event_unref(daemon->event);
+    ds_recent_clear(&daemon->recent);
     json_decref(daemon->restart);
     free(daemon->bench_text);
 }

@@ -13,6 +13,7 @@
 #include "daemon/guardian.h"
 #include "daemon/lease.h"
 #include "daemon/pulse.h"
+#include "daemon/recent.h"
 #include "daemon/record/logging.h"
 #include "daemon/reopen.h"
 #include "daemon/station.h"
@@ -67,6 +68,7 @@ struct ds_daemon {
     struct ds_reopen reopen;
     struct ds_guardian guardian;
     struct ds_alerts alerts;
+    struct ds_recent recent;
     struct ds_counts counts;
     struct ds_uploads uploads;
 

@@ -38,9 +38,9 @@ void ds_daemon_note(struct ds_daemon *daemon, uint64_t tick, const char *event, 
     ds_journal(ds_text_equal(event, "fault") ? LOG_ERR : LOG_INFO, "tick %llu: %s%s%s%s%s",
                (unsigned long long)tick, event, by ? " by " : "", by ? by : "", text ? " " : "",
                text ? text : "");
-    free(text);
-
     json_object_update(line, details);
+    ds_recent_note(&daemon->recent, line, text ? strlen(text) : 0);
+    free(text);
     ds_logging_note(daemon, line);
 }
 

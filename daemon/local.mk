@@ -32,9 +32,11 @@ daemon_dynsubd_SOURCES = \
 	daemon/no_card.c daemon/no_card.h \
 	daemon/pulse.c daemon/pulse.h \
 	daemon/realtime.c daemon/realtime.h \
+	daemon/recent.c daemon/recent.h \
 	daemon/reopen.c daemon/reopen.h \
 	daemon/restart.c daemon/restart.h \
 	daemon/server.c \
+	daemon/sleep.h \
 	daemon/station.c daemon/station.h \
 	daemon/swap.c \
 	daemon/thread.c daemon/thread.h \

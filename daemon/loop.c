@@ -1,18 +1,16 @@
 #include "daemon/loop.h"
 
-#include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <time.h>
 
 #include "base/denormals.h"
 #include "base/queue.h"
+#include "daemon/sleep.h"
 #include "engine/snapshot.h"
 
-#define NS 1000000000
-#define SIMULATED_BACKLOG_NS NS /* beyond this a simulated rig no longer catches up */
+#define SIMULATED_BACKLOG_NS DS_NS /* beyond this a simulated rig no longer catches up */
 
 struct ds_loop {
     struct ds_daq *daq;
@@ -32,6 +30,8 @@ struct ds_loop {
 
     /* The thread's own. Deadlines count from an origin, so that rounding does not add up. */
     int64_t origin_ns, ticks_since_origin;
+    struct ds_sleep sleep;
+    int64_t done_ns; /* when the last tick was */
     int64_t late_in_a_row;
     uint32_t last_flags;
     unsigned reported_revision;
@@ -39,22 +39,6 @@ struct ds_loop {
     struct ds_order next; /* taken from the queue, if it has a token */
     struct ds_report outcomes[DS_LOOP_MAX_ORDERS];
 };
-
-static int64_t now_ns(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * NS + now.tv_nsec;
-}
-
-static void sleep_until(int64_t deadline_ns)
-{
-    struct timespec deadline = {deadline_ns / NS, deadline_ns % NS};
-
-    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL) == EINTR)
-        continue;
-}
 
 static int64_t next_deadline(const struct ds_loop *loop)
 {
@@ -86,6 +70,7 @@ static const char *obey(struct ds_loop *loop, const struct ds_order *order)
         return ds_engine_kick(loop->engine, order->wave, order->amplitude, order->width);
     case DS_ORDER_RETUNE:
         ds_engine_retune(loop->engine, &order->test->plan);
+        loop->sleep.spin_ns = (int64_t)(order->test->loop.spin * DS_NS);
         if (loop->daq->ops->retune)
             loop->daq->ops->retune(loop->daq, &order->test->request);
         break;
@@ -163,16 +148,13 @@ static void count_if(_Atomic uint64_t *counter, bool happened)
 static void run_tick(struct ds_loop *loop)
 {
     int64_t deadline = next_deadline(loop);
-
-    sleep_until(deadline);
-
-    int64_t woke = now_ns();
+    int64_t woke = ds_sleep_until(&loop->sleep, loop->done_ns, deadline);
 
     judge_backlog(loop, woke, woke - deadline);
 
     size_t report_count = take_orders(loop);
     uint32_t flags = ds_engine_tick(loop->engine);
-    int64_t done = now_ns();
+    int64_t done = ds_now_ns();
     bool late = (double)(done - deadline) > loop->period_ns;
 
     if (loop->daq->failure.what)
@@ -188,6 +170,7 @@ static void run_tick(struct ds_loop *loop)
 
     loop->late_in_a_row = late ? loop->late_in_a_row + 1 : 0;
     loop->last_flags = flags;
+    loop->done_ns = done;
     loop->ticks_since_origin++;
 }
 
@@ -199,7 +182,7 @@ static void *run(void *context)
     prctl(PR_SET_TIMERSLACK, 1UL); /* matters only without SCHED_FIFO */
     ds_denormals_flush();
 
-    loop->origin_ns = now_ns();
+    loop->origin_ns = loop->done_ns = ds_now_ns();
     loop->ticks_since_origin = 1;
     while (!atomic_load_explicit(&loop->pausing, memory_order_relaxed))
         run_tick(loop);
@@ -216,7 +199,8 @@ struct ds_loop *ds_loop_create(const struct ds_test *test, struct ds_daq *daq, s
         loop->rows = rows;
         loop->hardware = test->backend->hardware;
         loop->max_late = test->loop.max_late;
-        loop->period_ns = NS / test->loop.rate;
+        loop->period_ns = DS_NS / test->loop.rate;
+        loop->sleep.spin_ns = (int64_t)(test->loop.spin * DS_NS);
         loop->engine = ds_engine_create(&test->plan, daq, ds_rows_end(rows));
         loop->orders = ds_queue_create(DS_LOOP_MAX_ORDERS, sizeof(struct ds_order));
 
@@ -246,6 +230,7 @@ void ds_loop_destroy(struct ds_loop *loop)
 bool ds_loop_run(struct ds_loop *loop, const struct ds_realtime *realtime, struct ds_error *error)
 {
     loop->pausing = false;
+    loop->sleep.rest_ns = ds_sleep_rest(loop->period_ns, realtime->share);
 
     int failure = ds_realtime_start(realtime, &loop->thread, run, loop);
 

@@ -116,6 +116,7 @@ static const struct method methods[] = {
      {OPTIONAL("label", TEXT), OPTIONAL("timeout", QUANTITY), OPTIONAL("restore", TEXT)}},
     {"lease.end", ds_method_lease_end, DS_METHOD_ALWAYS | DS_METHOD_OVERTAKES, {{0}}},
     {"alerts", ds_method_alerts, DS_METHOD_ALWAYS | DS_METHOD_OVERTAKES, {{0}}},
+    {"events", ds_method_events, DS_METHOD_ALWAYS | DS_METHOD_OVERTAKES, {OPTIONAL("from", COUNT)}},
     {"hardware", ds_method_hardware, DS_METHOD_ALWAYS, {OPTIONAL("bench", TEXT)}},
     {"claim", ds_method_claim, 0, {OPTIONAL("note", TEXT), OPTIONAL("force", FLAG)}},
     {"release", ds_method_release, 0, {OPTIONAL("force", FLAG)}},

@@ -48,6 +48,7 @@ void ds_method_lease(struct ds_daemon *daemon, struct ds_call *call);
 void ds_method_lease_end(struct ds_daemon *daemon, struct ds_call *call);
 void ds_method_claim(struct ds_daemon *daemon, struct ds_call *call);
 void ds_method_release(struct ds_daemon *daemon, struct ds_call *call);
+void ds_method_events(struct ds_daemon *daemon, struct ds_call *call);
 void ds_method_alerts(struct ds_daemon *daemon, struct ds_call *call);
 void ds_method_hardware(struct ds_daemon *daemon, struct ds_call *call);
 

@@ -3,8 +3,10 @@
 #include <fcntl.h>
 #include <linux/capability.h>
 #include <malloc.h>
+#include <math.h>
 #include <signal.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -14,6 +16,7 @@
 
 #define STACK_BYTES ((size_t)512 * 1024)
 #define AMPLE_LOCK_LIMIT ((rlim_t)256 * 1024 * 1024)
+#define USUAL_SHARE 0.95
 #define HEAP_SLACK_BYTES (4 * 1024 * 1024)
 
 static rlim_t raise_limit(int resource)
@@ -56,6 +59,26 @@ static int hold_latency(void)
         return -1;
     }
     return fd;
+}
+
+static double read_kernel_number(const char *path)
+{
+    char text[32] = "";
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool known = fd >= 0 && read(fd, text, sizeof text - 1) > 0;
+
+    if (fd >= 0)
+        close(fd);
+    return known ? strtod(text, NULL) : NAN;
+}
+
+/* From Linux 6.12 ordinary tasks keep the usual part even where throttling is off. */
+static double find_share(void)
+{
+    double share = read_kernel_number("/proc/sys/kernel/sched_rt_runtime_us") /
+                   read_kernel_number("/proc/sys/kernel/sched_rt_period_us");
+
+    return share >= 0 && share < USUAL_SHARE ? share : USUAL_SHARE;
 }
 
 int ds_realtime_start(const struct ds_realtime *realtime, pthread_t *thread, void *(*run)(void *),
@@ -118,6 +141,7 @@ bool ds_realtime_acquire(struct ds_realtime *realtime, int priority, int cpu,
     raise_limit(RLIMIT_RTPRIO);
     realtime->fifo = priority > 0;
     realtime->fifo = realtime->fifo && can_start(realtime);
+    realtime->share = find_share();
     realtime->memory_locked = lock_memory();
     realtime->preempt_rt = uname(&kernel) == 0 && strstr(kernel.version, "PREEMPT_RT");
     if (realtime->fifo)

@@ -12,6 +12,7 @@ struct ds_realtime {
     bool fifo;
     bool memory_locked;
     bool preempt_rt;
+    double share;   /* of a processor, beyond which the kernel may stall the loop */
     int latency_fd; /* keeps the processors out of deep sleep while it is open; or -1 */
 };
 

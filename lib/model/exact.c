@@ -82,7 +82,7 @@ bool ds_exact_prepare(struct ds_body *body, int least_substeps, struct ds_error 
     const struct ds_structure *structure = split ? split : body->structure;
     struct ds_exact head = {structure,
                             structure->reduction,
-                            ds_sweep_choose(),
+                            ds_passes_choose(),
                             .linear = ds_assembly_is_bare(structure),
                             .carries = has_inertia(structure),
                             .probed = 2 * structure->reduction->blocks <= DS_MAX_STATES};

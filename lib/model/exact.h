@@ -6,7 +6,7 @@
 #define DS_MODEL_EXACT_H
 
 #include "model/methods.h"
-#include "model/sweep.h"
+#include "model/passes.h"
 
 #define DS_EXACT_LEVELS 6
 
@@ -40,7 +40,7 @@ struct ds_exact_level {
 struct ds_exact {
     const struct ds_structure *structure; /* the one that has the reduction */
     const struct ds_reduction *reduction;
-    const struct ds_sweep *sweep;
+    const struct ds_passes *passes;
     bool linear;  /* there is no remainder */
     bool carries; /* the remainder has mass, or coordinates of its own */
     bool probed;  /* the analysis may set the blocks, and leave q and v behind */

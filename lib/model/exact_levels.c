@@ -95,8 +95,8 @@ static void note_motion(const struct maker *maker, const double *vector, size_t 
     size_t size = maker->reduction->size;
     struct ds_sights sights;
 
-    maker->exact->sweep->look(maker->reduction, maker->exact->present, vector, DS_ALL_COORDINATES,
-                              &sights);
+    maker->exact->passes->look(maker->reduction, maker->exact->present, vector, DS_ALL_COORDINATES,
+                               &sights);
     for (size_t k = 0; k < orders; k++)
         memcpy(matrices + (k * size + row) * size, sights.at[first_order + k],
                size * sizeof *matrices);

@@ -44,8 +44,8 @@ static void show(const struct step *step)
 {
     struct ds_sights sights;
 
-    step->exact->sweep->look(step->reduction, step->exact->present, step->w, DS_ALL_COORDINATES,
-                             &sights);
+    step->exact->passes->look(step->reduction, step->exact->present, step->w, DS_ALL_COORDINATES,
+                              &sights);
     take_sights(step, &sights);
 }
 
@@ -53,7 +53,7 @@ static void move_blocks(const struct step *step, const struct ds_step_loads *loa
 {
     struct ds_sights sights;
 
-    step->exact->sweep->step(step->reduction, step->level->step, loads, step->w, &sights);
+    step->exact->passes->step(step->reduction, step->level->step, loads, step->w, &sights);
     take_sights(step, &sights);
 }
 
@@ -227,10 +227,10 @@ static void look_ahead(const struct step *step, struct ride *half, struct ride *
     struct ds_sights motions = {0};
     struct ds_sights accelerations = {0};
 
-    step->exact->sweep->look(reduction, step->level->ahead, step->w, reduction->loaded, &motions);
+    step->exact->passes->look(reduction, step->level->ahead, step->w, reduction->loaded, &motions);
     if (step->exact->carries)
-        step->exact->sweep->look(reduction, step->level->ahead_loads, step->w, reduction->loaded,
-                                 &accelerations);
+        step->exact->passes->look(reduction, step->level->ahead_loads, step->w, reduction->loaded,
+                                  &accelerations);
     for (size_t i = 0; i < reduction->size; i++) {
         for (size_t order = 0; order < 2; order++) {
             half->at[order][i] = motions.at[order][i];

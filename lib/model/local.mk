@@ -27,6 +27,7 @@ lib_libdynsub_a_SOURCES += \
 	lib/model/methods.h \
 	lib/model/modes.c lib/model/modes.h \
 	lib/model/oscillator.c lib/model/oscillator.h \
+	lib/model/passes.c lib/model/passes.h \
 	lib/model/pendulum.c \
 	lib/model/plugin.c lib/model/plugin.h lib/model/plugin_table.c \
 	lib/model/plugin_file.c lib/model/plugin_file.h \
@@ -36,6 +37,5 @@ lib_libdynsub_a_SOURCES += \
 	lib/model/solver.c lib/model/solver.h \
 	lib/model/springs.c lib/model/springs.h \
 	lib/model/structure.c lib/model/structure.h \
-	lib/model/sweep.c lib/model/sweep.h \
 	lib/model/types.c lib/model/types.h \
 	lib/model/undamped.c

@@ -41,6 +41,8 @@ static const struct ds_param loop_params[] = {
      .fallback = "0.5 s", .max = 3600, .flags = DS_PARAM_LIVE},
     {"max_late", "On a card, more late ticks than this in a row are a fault.", LOOP(max_late),
      DS_PARAM_INTEGER, DS_PARAM_NOT_NEGATIVE, .fallback = "10"},
+    {"spin", "The loop wakes this early, and watches the clock until the tick is due.", LOOP(spin),
+     .unit = "s", .fallback = "0", .max = 1e-3, .flags = DS_PARAM_LIVE},
     {"priority", "The loop's SCHED_FIFO priority; 0 does without, which a card does not allow.",
      LOOP(priority), DS_PARAM_INTEGER, DS_PARAM_HOST, .fallback = "80", .max = 99},
     {"cpu", "The processor that the loop is pinned to; by default the last.", LOOP(cpu),

@@ -56,7 +56,7 @@ enum ds_guard_mode {
 extern const char *const ds_guard_modes[];
 
 struct ds_loop_settings {
-    double rate, fade_in, fade_out;
+    double rate, fade_in, fade_out, spin;
     int priority;
     int cpu; /* -1 for the last that is allowed */
     int max_late;

@@ -17,6 +17,7 @@ static const char *const harmless[] = {
     "excitation.*",
     "loop.fade_*",
     "loop.max_late",
+    "loop.spin",
     "daq.enable_delay",
     "*.ramp",
     "*.delay_rate",

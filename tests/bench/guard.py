@@ -1,12 +1,10 @@
 """guard.py CONF_DIR: the slowest guarded set of a running test, from request to answer."""
 import os
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
 
-from rpc import Client
+import stage
 
 ROUNDS = 7
 TARGET = 50
@@ -30,24 +28,14 @@ def measure(daemon, values):
     return 1e3 * (time.perf_counter() - start)
 
 
-def slowest(file, changes, socket):
-    with subprocess.Popen(["dynsubd", "--config", file, "--socket", socket],
-                          stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        try:
-            process.stdout.readline()
-            daemon = Client(socket)
-            daemon.call("start")
-            times = [statistics.median(measure(daemon, values) for _ in range(ROUNDS))
-                     for values in changes]
-            if daemon.call("status")["state"] != "running":
-                sys.exit(f"{file} did not keep running")
-            return max(times)
-        finally:
-            process.terminate()
+def slowest(file, changes):
+    with stage.launch(file) as daemon:
+        daemon.call("start")
+        with stage.busy(daemon, ()):
+            return max(statistics.median(measure(daemon, values) for _ in range(ROUNDS))
+                       for values in changes)
 
 
-with tempfile.TemporaryDirectory() as folder:
-    for name, changes in CHANGES.items():
-        ms = slowest(os.path.join(sys.argv[1], f"{name}.yaml"), changes, f"{folder}/socket")
-        print(f"guarded set, {name}", f"{ms:.0f} ms", "", "", f"under {TARGET} ms",
-              "met" if ms < TARGET else "MISSED", sep="\t")
+for name, changes in CHANGES.items():
+    ms = slowest(os.path.join(sys.argv[1], f"{name}.yaml"), changes)
+    stage.row(f"guarded set, {name}", f"{ms:.0f} ms", "", "", f"under {TARGET} ms", ms < TARGET)

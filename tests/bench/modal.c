@@ -268,7 +268,7 @@ static void race_bare(const struct ds_body *body)
     struct runner theirs = {run_bare, bare};
     char what[DS_TEXT_SIZE];
 
-    ds_text_format(what, sizeof what, "a step of 1000 modes (%s)", ds_sweep_choose()->name);
+    ds_text_format(what, sizeof what, "a step of 1000 modes (%s)", ds_passes_choose()->name);
     race_print(what, race(ours, theirs, STEPS, RACE_ROUNDS), "bare", 1.5);
     race_print("  with cold caches", race_cold(ours, theirs), "bare", 0);
     expect_alike("the bare loop", roof_of(stepper), bare->roof, 1e-8);

@@ -66,6 +66,25 @@ check("stream", count=1)
 PY
 }
 
+@test "events gives what has happened since, without a run, and counts what it no longer has" {
+    converse <<'PY'
+start = daemon.call("events")["next"]
+marked = daemon.call("mark", text="first")
+daemon.call("set", values={"kappa1": 0.1})
+answer = daemon.call("events", **{"from": start})
+mark, change = answer["events"]
+assert (mark["event"], mark["text"], mark["tick"]) == ("mark", "first", marked["tick"]) and mark["by"]
+assert change["changes"][0]["value"] == 0.1 and answer["missed"] == 0
+assert daemon.call("events", **{"from": answer["next"]})["events"] == []
+
+for turn in range(130):
+    daemon.call("mark", text=str(turn))
+later = daemon.call("events", **{"from": answer["next"]})
+assert later["missed"] == 30 and later["next"] == answer["next"] + 130
+assert [event["text"] for event in later["events"]] == [str(turn) for turn in range(30, 130)]
+PY
+}
+
 @test "status itemises the delays" {
     converse --set added_delay=3ms <<'PY'
 import math

@@ -40,6 +40,13 @@ drop_rights() {
     loop_was_clean
 }
 
+@test "a spin before each deadline adds no call, and changes no sample" {
+    preload watch
+    same_as_simulate test "$CONF/arm.yaml" "${GAINS[@]}" --set model.initial.x1=0.7 \
+        --set loop.spin=200us
+    loop_was_clean
+}
+
 @test "through libcomedi it adds only ioctls on the card, also when the card fails" {
     needs_rights
     preload watch card

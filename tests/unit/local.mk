@@ -5,11 +5,11 @@ CORE_TESTS = \
 	tests/unit/core/config \
 	tests/unit/core/lines \
 	tests/unit/core/live \
+	tests/unit/core/passes \
 	tests/unit/core/safety \
 	tests/unit/core/signal \
 	tests/unit/core/snapshot \
 	tests/unit/core/springs \
-	tests/unit/core/sweep \
 	tests/unit/core/watch
 
 check_PROGRAMS += $(CORE_TESTS)
@@ -32,7 +32,7 @@ tests_unit_core_signal_LDADD = $(UNIT_LIBS)
 tests_unit_core_snapshot_SOURCES = tests/unit/core/snapshot.c $(CORE_RIG)
 tests_unit_core_snapshot_LDADD = $(UNIT_LIBS)
 tests_unit_core_springs_LDADD = $(UNIT_LIBS)
-tests_unit_core_sweep_LDADD = $(UNIT_LIBS)
+tests_unit_core_passes_LDADD = $(UNIT_LIBS)
 tests_unit_core_watch_SOURCES = tests/unit/core/watch.c $(CORE_RIG)
 tests_unit_core_watch_LDADD = $(UNIT_LIBS)
 

@@ -1,6 +1,6 @@
 /* The passes over a reduction's blocks: every variant against plain sums, and against the others.
  */
-#include "model/sweep.h"
+#include "model/passes.h"
 
 #include "base/random.h"
 #include "model/blocks.h"
@@ -49,7 +49,7 @@ static void unmix(struct ds_reduction *reduction)
 
 static void draw(struct problem *problem, struct ds_reduction *reduction)
 {
-    struct ds_random random = ds_random_seed(reduction->blocks, "sweep");
+    struct ds_random random = ds_random_seed(reduction->blocks, "passes");
     const double *views[] = {problem->views[0], problem->views[1], problem->views[2],
                              problem->views[3]};
 
@@ -119,18 +119,18 @@ static void check_variants(size_t blocks, size_t size, bool mixed)
     reduction.mixed = mixed;
     draw(&problem, &reduction);
 
-    for (const struct ds_sweep *const *sweep = ds_sweeps; *sweep; sweep++) {
+    for (const struct ds_passes *const *passes = ds_passes_variants; *passes; passes++) {
         struct outcome outcome = {0};
 
-        if (!(*sweep)->is_usable())
+        if (!(*passes)->is_usable())
             continue;
 
         memcpy(outcome.w, problem.w, sizeof outcome.w);
-        (*sweep)->look(&reduction, problem.view_pack, outcome.w, DS_ALL_COORDINATES,
-                       &outcome.before);
-        (*sweep)->step(&reduction, problem.step_pack, &problem.loads, outcome.w, &outcome.after);
+        (*passes)->look(&reduction, problem.view_pack, outcome.w, DS_ALL_COORDINATES,
+                        &outcome.before);
+        (*passes)->step(&reduction, problem.step_pack, &problem.loads, outcome.w, &outcome.after);
         check_outcome(&problem, &reduction, &outcome);
-        if (*sweep == ds_sweep_choose())
+        if (*passes == ds_passes_choose())
             first = outcome;
         assert_memory_equal(&outcome, &first, sizeof first);
     }

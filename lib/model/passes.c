@@ -4,7 +4,7 @@
  * `out` is then also `in` over each block's scale. With that scale in the views, the passes read
  * `in` alone, and a large model fits a smaller cache.
  */
-#include "model/sweep.h"
+#include "model/passes.h"
 
 #include "model/blocks.h"
 
@@ -308,7 +308,7 @@ static bool always(void)
     return true;
 }
 
-static const struct ds_sweep portable = {"portable", always, look, step};
+static const struct ds_passes portable = {"portable", always, look, step};
 
 #ifdef __x86_64__
 static bool has_avx(void)
@@ -332,20 +332,20 @@ __attribute__((target("avx"))) static void step_avx(const struct ds_reduction *r
     step(reduction, pack, loads, w, sights);
 }
 
-static const struct ds_sweep avx = {"AVX", has_avx, look_avx, step_avx};
+static const struct ds_passes avx = {"AVX", has_avx, look_avx, step_avx};
 #endif
 
-const struct ds_sweep *const ds_sweeps[] = {
+const struct ds_passes *const ds_passes_variants[] = {
 #ifdef __x86_64__
     &avx,
 #endif
     &portable, NULL};
 
-const struct ds_sweep *ds_sweep_choose(void)
+const struct ds_passes *ds_passes_choose(void)
 {
-    const struct ds_sweep *const *sweep = ds_sweeps;
+    const struct ds_passes *const *passes = ds_passes_variants;
 
-    while (sweep[1] && !(*sweep)->is_usable())
-        sweep++;
-    return *sweep;
+    while (passes[1] && !(*passes)->is_usable())
+        passes++;
+    return *passes;
 }

@@ -5,8 +5,8 @@
  * Every variant does the same operations in the same order, with no fused multiply and add, so all
  * give the same bits. The passes are real-time safe.
  */
-#ifndef DS_MODEL_SWEEP_H
-#define DS_MODEL_SWEEP_H
+#ifndef DS_MODEL_PASSES_H
+#define DS_MODEL_PASSES_H
 
 #include "model/reduction.h"
 #include "signal/step.h"
@@ -24,7 +24,7 @@ struct ds_step_loads {
     double at[DS_STEP_POINTS][DS_MAX_COORDINATES];
 };
 
-struct ds_sweep {
+struct ds_passes {
     const char *name;
     bool (*is_usable)(void); /* on this processor */
 
@@ -38,9 +38,9 @@ struct ds_sweep {
 };
 
 /* The quickest first. The last is portable, and NULL follows it. */
-extern const struct ds_sweep *const ds_sweeps[];
+extern const struct ds_passes *const ds_passes_variants[];
 
-const struct ds_sweep *ds_sweep_choose(void);
+const struct ds_passes *ds_passes_choose(void);
 
 /* A pack's size, in numbers. It is quickest at a multiple of DS_LINE bytes. */
 size_t ds_views_size(const struct ds_reduction *reduction);
