@@ -1,1 +1,3 @@
+include ctl/live/local.mk
+
 ctl_libdsctl_a_SOURCES += ctl/commands/watch.c
