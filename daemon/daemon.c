@@ -6,7 +6,6 @@
 #include <systemd/sd-daemon.h>
 
 #include "daemon/restart.h"
-#include "daemon/thread.h"
 #include "daq/bench.h"
 
 static uint64_t poll_interval(const struct ds_daemon *daemon)
@@ -22,6 +21,8 @@ static int on_timer(sd_event_source *source, uint64_t due, void *context)
     struct ds_error hang;
 
     (void)due;
+    if (daemon->realtime.fifo && daemon->realtime.priority > 1)
+        ds_precedence_review(&daemon->precedence, ds_now_usec());
     ds_pulse_take(daemon);
     ds_daemon_catch_up(daemon);
     if (!ds_pulse_check(&daemon->pulse, &hang))
@@ -159,8 +160,6 @@ enum ds_exit ds_daemon_open(struct ds_daemon *daemon, struct ds_test *test, int 
 
 bool ds_daemon_serve(struct ds_daemon *daemon)
 {
-    ds_thread_make_prompt();
-
     bool at_rest = sd_event_loop(daemon->event) == 0;
 
     ds_reopen_close(&daemon->reopen);

@@ -12,6 +12,7 @@
 #include "daemon/gate.h"
 #include "daemon/guardian.h"
 #include "daemon/lease.h"
+#include "daemon/precedence.h"
 #include "daemon/pulse.h"
 #include "daemon/recent.h"
 #include "daemon/record/logging.h"
@@ -58,6 +59,7 @@ struct ds_daemon {
     struct ds_server server;
     const char *socket_path;
     struct ds_realtime realtime;
+    struct ds_precedence precedence;
     struct ds_station station;
     struct ds_logging logging;
     struct ds_gate gate;

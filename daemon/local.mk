@@ -30,6 +30,7 @@ daemon_dynsubd_SOURCES = \
 	daemon/method_wait.c \
 	daemon/methods.c daemon/methods.h \
 	daemon/no_card.c daemon/no_card.h \
+	daemon/precedence.c daemon/precedence.h \
 	daemon/pulse.c daemon/pulse.h \
 	daemon/realtime.c daemon/realtime.h \
 	daemon/recent.c daemon/recent.h \

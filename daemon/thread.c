@@ -1,13 +1,6 @@
 #include "daemon/thread.h"
 
 #include <signal.h>
-#include <stdint.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-#define SHORTEST_SLICE_NS 100000
-#define NOT_INHERITED 1 /* SCHED_FLAG_RESET_ON_FORK */
 
 int ds_thread_start(pthread_t *thread, size_t stack_bytes, void *(*run)(void *), void *context)
 {
@@ -29,20 +22,4 @@ int ds_thread_start(pthread_t *thread, size_t stack_bytes, void *(*run)(void *),
         failure = pthread_create(thread, &attributes, run, context);
     pthread_attr_destroy(&attributes);
     return failure;
-}
-
-/* The C library has no wrapper for sched_setattr, and the kernel's header clashes with its own. */
-void ds_thread_make_prompt(void)
-{
-    struct {
-        uint32_t size, policy;
-        uint64_t flags;
-        int32_t nice;
-        uint32_t priority;
-        uint64_t runtime, deadline, period;
-    } wish = {sizeof wish, SCHED_OTHER, NOT_INHERITED, getpriority(PRIO_PROCESS, 0),
-              .runtime = SHORTEST_SLICE_NS};
-
-    if (sched_getscheduler(0) == SCHED_OTHER)
-        syscall(SYS_sched_setattr, 0, &wish, 0);
 }

@@ -87,6 +87,10 @@ _/etc/security/limits.d/dynsub.conf_ and log in again:
 @dynsub - memlock unlimited
 ```
 
+The thread that answers clients runs under SCHED_RR at priority 1, so that an
+*estop* never waits for other work, except while clients keep it busy for more
+than half of the time.
+
 Use a PREEMPT_RT kernel with hardware.
 
 # THE SERVICE

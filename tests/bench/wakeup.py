@@ -106,8 +106,9 @@ def compare_rates(file):
             break
 
     ours, theirs = highest
+    ratio = ours / theirs if theirs else numpy.nan
     stage.row("highest rate, 0.1 % late", f"{ours:.3g} kHz", f"{theirs:.3g} kHz cyclictest",
-              f"{ours / theirs:.2f} times" if theirs else "", "at least 0.9", ours >= 0.9 * theirs > 0)
+              f"{ratio:.2f} times", "at least 0.9", ratio >= 0.9)
 
 
 def main(conf):

@@ -93,7 +93,7 @@ assert os.sched_getparam(loop).sched_priority == 42 == status["realtime"]["prior
 assert os.sched_getaffinity(loop) == {max(allowed)} == {status["realtime"]["cpu"]}
 assert status["realtime"]["fifo"] and len(threads) >= 3
 for tid in threads.keys() - {loop}:
-    assert os.sched_getscheduler(tid) == os.SCHED_OTHER, threads[tid]
+    assert os.sched_getscheduler(tid) == os.SCHED_OTHER or tid == int(process.name), threads[tid]
     if len(allowed) > 1 and not threads[tid].startswith("iou-"):
         assert max(allowed) not in os.sched_getaffinity(tid), threads[tid]
 
@@ -101,6 +101,28 @@ if not os.environ["DS_SANITIZED"]:  # AddressSanitizer makes mlockall do nothing
     memory = dict(re.findall(r"(Vm\w+):\s+(\d+)", (process / "status").read_text()))
     assert int(memory["VmLck"]) > 0.95 * int(memory["VmSize"]), memory
     assert status["realtime"]["memory_locked"] and status["warnings"] == []
+PY
+}
+
+@test "the server goes before ordinary threads, but not while it is flooded" {
+    needs_rights
+    start_daemon "$CONF/arm.yaml"
+    "$PYTHON" - "$(daemon_pid)" <<'PY'
+import os, sys
+from rpc import Client
+
+server, daemon, flood = int(sys.argv[1]), Client(), Client()
+
+
+def until(policy, work):
+    while os.sched_getscheduler(server) & ~os.SCHED_RESET_ON_FORK != policy:
+        work()
+
+
+until(os.SCHED_RR, lambda: daemon.call("wait", ticks=50))
+until(os.SCHED_OTHER, lambda: flood.send(b'{"jsonrpc": "2.0", "method": "list"}\n' * 20))
+flood.call("get", name="kappa1")
+until(os.SCHED_RR, lambda: daemon.call("wait", ticks=50))
 PY
 }
 
