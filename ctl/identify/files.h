@@ -3,7 +3,7 @@
 #define DS_CTL_IDENTIFY_FILES_H
 
 #include "ctl/call.h"
-#include "procedure/identify_findings.h"
+#include "procedure/identify/findings.h"
 
 struct ds_identified {
     const struct ds_test *test;

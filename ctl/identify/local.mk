@@ -1,5 +1,3 @@
-include lib/procedure/identify.mk
-
 ctl_libdsctl_a_SOURCES += \
 	ctl/identify/files.c ctl/identify/files.h \
 	ctl/identify/plot.c \

@@ -2,7 +2,6 @@ lib_libdynsub_a_SOURCES += \
 	lib/setup/orders.c lib/setup/orders.h \
 	lib/setup/recording.c lib/setup/recording.h \
 	lib/procedure/change.c lib/procedure/change.h \
-	lib/analysis/decay.c lib/analysis/decay.h \
 	lib/procedure/follow.c lib/procedure/follow.h \
 	lib/procedure/gauge.c lib/procedure/gauge.h \
 	lib/procedure/headroom.c lib/procedure/headroom.h \
@@ -16,3 +15,5 @@ lib_libdynsub_a_SOURCES += \
 	lib/procedure/restage.c lib/procedure/restage.h \
 	lib/procedure/site.h lib/procedure/site_daemon.c lib/procedure/site_virtual.c \
 	lib/procedure/stand.c lib/procedure/stand.h lib/procedure/stand_life.h
+
+include lib/procedure/identify/local.mk

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "record/disk.h"
 #include "record/folder.h"
 #include "record/matlab.h"
@@ -56,14 +56,6 @@ struct ds_run_writer {
     size_t filled;
     char buffers[2][BUFFER_SIZE];
 };
-
-static double seconds_now(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static bool has_failed(const struct ds_run_writer *writer)
 {
@@ -154,7 +146,7 @@ static bool begin_sync(struct ds_run_writer *writer)
     ds_disk_sync(writer->disk, &writer->events.sync, writer->events.fd);
     writer->syncing = true;
     writer->syncing_rows = writer->rows;
-    writer->sync_time = seconds_now();
+    writer->sync_time = ds_clock_seconds();
     return true;
 }
 
@@ -183,7 +175,7 @@ static bool tend(struct ds_run_writer *writer)
         return true;
     if (!end_sync(writer))
         return false;
-    return seconds_now() - writer->sync_time < SYNC_INTERVAL || begin_sync(writer);
+    return ds_clock_seconds() - writer->sync_time < SYNC_INTERVAL || begin_sync(writer);
 }
 
 /* Makes the file hold only its first rows. No job may be under way. */
@@ -321,7 +313,7 @@ static bool set_up(struct ds_run_writer *writer, const char *folder,
     writer->rate = description->rate;
     writer->decimation = description->decimation;
     writer->width = description->signal_count;
-    writer->sync_time = seconds_now();
+    writer->sync_time = ds_clock_seconds();
     writer->metadata = ds_metadata_create(description);
     writer->disk = ds_disk_create();
     if (!writer->metadata || !writer->disk)
@@ -419,7 +411,7 @@ uint64_t ds_run_writer_lost(const struct ds_run_writer *writer)
 
 double ds_run_writer_lag(const struct ds_run_writer *writer)
 {
-    return writer->syncing ? seconds_now() - writer->sync_time : 0;
+    return writer->syncing ? ds_clock_seconds() - writer->sync_time : 0;
 }
 
 const char *ds_run_writer_io(const struct ds_run_writer *writer)

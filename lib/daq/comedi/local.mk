@@ -1,6 +1,4 @@
 lib_libdynsub_a_SOURCES += \
-	lib/daq/bench.c lib/daq/bench.h \
-	lib/daq/wire.c lib/daq/wire.h \
 	lib/daq/comedi/analog.c \
 	lib/daq/comedi/card.c lib/daq/comedi/card.h \
 	lib/daq/comedi/comedi.c lib/daq/comedi/comedi.h \

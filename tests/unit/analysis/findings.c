@@ -1,5 +1,5 @@
 /* What follows from a sweep on a rig that its file does not describe, as on a new bench. */
-#include "procedure/identify_findings.h"
+#include "procedure/identify/findings.h"
 #include "tests/support/check.h"
 
 static const char file[] =

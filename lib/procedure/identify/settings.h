@@ -1,8 +1,8 @@
-/* The settings that an identification writes, as changes: see identify_findings.h. */
+/* The settings that an identification writes, as changes: see findings.h. */
 #ifndef DS_PROCEDURE_IDENTIFY_SETTINGS_H
 #define DS_PROCEDURE_IDENTIFY_SETTINGS_H
 
-#include "procedure/identify_findings.h"
+#include "procedure/identify/findings.h"
 
 #define DS_IDENTIFY_WARN(findings, ...)                                                            \
     json_array_append_new((findings)->warnings, json_sprintf(__VA_ARGS__))

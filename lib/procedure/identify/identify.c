@@ -1,11 +1,11 @@
 /* The sweep: a grid of frequencies, then more wherever a response bends between them. */
-#include "procedure/identify.h"
+#include "procedure/identify/identify.h"
 
 #include <math.h>
 
 #include "analysis/lag.h"
-#include "procedure/identify_dwell.h"
-#include "procedure/identify_test.h"
+#include "procedure/identify/dwell.h"
+#include "procedure/identify/test.h"
 #include "rpc/json.h"
 
 #define MOST_UNCERTAINTY 0.2

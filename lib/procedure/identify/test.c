@@ -1,4 +1,4 @@
-#include "procedure/identify_test.h"
+#include "procedure/identify/test.h"
 
 #include <ctype.h>
 

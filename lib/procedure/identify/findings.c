@@ -1,8 +1,8 @@
-#include "procedure/identify_findings.h"
+#include "procedure/identify/findings.h"
 
 #include <math.h>
 
-#include "procedure/identify_settings.h"
+#include "procedure/identify/settings.h"
 
 #define MOST_DISTORTION 0.1 /* of a point that is fitted */
 #define NOTED_DISTORTION 0.03

@@ -5,7 +5,7 @@
 #ifndef DS_PROCEDURE_IDENTIFY_WATCH_H
 #define DS_PROCEDURE_IDENTIFY_WATCH_H
 
-#include "procedure/identify.h"
+#include "procedure/identify/identify.h"
 
 struct ds_margins {
     size_t count;

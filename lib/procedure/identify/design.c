@@ -1,7 +1,7 @@
 /* What to drive, what to measure, over which band and how hard. */
 #include <math.h>
 
-#include "procedure/identify.h"
+#include "procedure/identify/identify.h"
 #include "setup/builder.h"
 #include "stability/gaps.h"
 

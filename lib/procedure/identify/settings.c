@@ -1,5 +1,5 @@
 /* The rig section, from what was measured. */
-#include "procedure/identify_settings.h"
+#include "procedure/identify/settings.h"
 
 #include <math.h>
 #include <stdlib.h>

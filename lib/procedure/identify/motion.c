@@ -1,4 +1,4 @@
-#include "procedure/identify_motion.h"
+#include "procedure/identify/motion.h"
 
 #include <math.h>
 #include <stdlib.h>

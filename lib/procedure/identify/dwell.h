@@ -3,7 +3,7 @@
 #ifndef DS_PROCEDURE_IDENTIFY_DWELL_H
 #define DS_PROCEDURE_IDENTIFY_DWELL_H
 
-#include "procedure/identify.h"
+#include "procedure/identify/identify.h"
 
 #define DS_DWELL_NEGLIGIBLE 0.01 /* of a response's peak: what is smaller need be no more exact */
 

@@ -1,4 +1,4 @@
-#include "procedure/identify_watch.h"
+#include "procedure/identify/watch.h"
 
 #include <math.h>
 

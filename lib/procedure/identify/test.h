@@ -2,7 +2,7 @@
 #ifndef DS_PROCEDURE_IDENTIFY_TEST_H
 #define DS_PROCEDURE_IDENTIFY_TEST_H
 
-#include "procedure/identify.h"
+#include "procedure/identify/identify.h"
 
 #define DS_IDENTIFY_SINE "excitation.identify"
 

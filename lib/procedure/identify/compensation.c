@@ -4,8 +4,8 @@
 
 #include "analysis/least_squares.h"
 #include "model/linear.h"
-#include "procedure/identify_motion.h"
-#include "procedure/identify_settings.h"
+#include "procedure/identify/motion.h"
+#include "procedure/identify/settings.h"
 #include "stability/guard.h"
 
 #define GAIN_MARGIN 1.1   /* the loop must also bear this much more of the specimen's force */

@@ -6,7 +6,7 @@
 #define DS_PROCEDURE_IDENTIFY_FINDINGS_H
 
 #include "analysis/lag.h"
-#include "procedure/identify.h"
+#include "procedure/identify/identify.h"
 
 struct ds_identify_band {
     double from, to; /* Hz; both 0 for none */

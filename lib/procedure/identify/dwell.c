@@ -1,11 +1,11 @@
-#include "procedure/identify_dwell.h"
+#include "procedure/identify/dwell.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "analysis/lockin.h"
-#include "procedure/identify_test.h"
-#include "procedure/identify_watch.h"
+#include "procedure/identify/test.h"
+#include "procedure/identify/watch.h"
 
 #define TARGET 0.002        /* the uncertainty that is aimed at, as a part of the response */
 #define PATIENT_TARGET 0.01 /* and that which ends a long wait for a transient */

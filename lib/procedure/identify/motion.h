@@ -2,7 +2,7 @@
 #ifndef DS_PROCEDURE_IDENTIFY_MOTION_H
 #define DS_PROCEDURE_IDENTIFY_MOTION_H
 
-#include "procedure/identify_findings.h"
+#include "procedure/identify/findings.h"
 
 #define DS_WEIGHTING_POINTS 64
 
