@@ -7,6 +7,7 @@ lib_libdynsub_a_SOURCES += \
 	lib/setup/delays.c \
 	lib/setup/describe.c lib/setup/describe.h \
 	lib/setup/notices.c lib/setup/notices.h \
+	lib/setup/orders.c lib/setup/orders.h \
 	lib/setup/present.c lib/setup/present.h \
 	lib/setup/read_actuators.c \
 	lib/setup/read_blocks.c \
@@ -29,6 +30,7 @@ lib_libdynsub_a_SOURCES += \
 	lib/setup/read_structure.c \
 	lib/setup/read_transfer.c \
 	lib/setup/read_trips.c \
+	lib/setup/recording.c lib/setup/recording.h \
 	lib/setup/reference.h \
 	lib/setup/share_linear.c \
 	lib/setup/simulate.c lib/setup/simulate.h \

@@ -6,9 +6,8 @@
 #include "model/linear.h"
 #include "procedure/identify/motion.h"
 #include "procedure/identify/settings.h"
-#include "stability/guard.h"
+#include "procedure/identify/tryout.h"
 
-#define GAIN_MARGIN 1.1   /* the loop must also bear this much more of the specimen's force */
 #define LEAST_BENEFIT 0.9 /* the error that is left, of that without compensation */
 #define NOTED_STATIC_ERROR 0.05
 #define MOST_ORDER 3
@@ -27,9 +26,7 @@ struct candidate {
 };
 
 struct tuning {
-    const struct ds_test *test; /* with the rig as it was measured */
-    size_t link;
-    char section[DS_PATH_SIZE]; /* the link's */
+    struct ds_tryout tryout;
     struct ds_weighting weighting;
     double complex rest[DS_WEIGHTING_POINTS]; /* of the way round, from the compensator on */
     double time;                              /* s; the weights are fitted in its powers */
@@ -87,7 +84,7 @@ static struct ds_compensator unpack(const struct tuning *tuning, const double *x
     struct ds_error ignored;
 
     /* A lead that is too long is refused when the loop is judged. */
-    ds_compensator_prepare(&compensator, tuning->test->plan.period, &ignored);
+    ds_compensator_prepare(&compensator, tuning->tryout.test->plan.period, &ignored);
     return compensator;
 }
 
@@ -157,109 +154,6 @@ static struct ds_identify_compensation fit(const struct tuning *tuning, const st
                                              NOTCH_WIDTH * tuning->notch};
 }
 
-static void add_changes(const struct tuning *tuning,
-                        const struct ds_identify_compensation *compensation, json_t *changes)
-{
-    char section[2 * DS_PATH_SIZE];
-
-    ds_text_format(section, sizeof section, "%s.compensator", tuning->section);
-    ds_identify_set_text(changes, section, "type", compensation->type);
-    ds_identify_set_number(changes, section, "a0", compensation->a0, "");
-    ds_identify_set_number(changes, section, "a1", compensation->a1, "ms");
-    ds_identify_set_number(changes, section, "a2", compensation->a2, "");
-    if (compensation->notch > 0) {
-        ds_identify_set_number(changes, section, "notch", compensation->notch, "Hz");
-        ds_identify_set_number(changes, section, "notch_width", compensation->notch_width, "Hz");
-    } else {
-        ds_identify_remove(tuning->test, changes, section, "notch");
-        ds_identify_remove(tuning->test, changes, section, "notch_width");
-    }
-    if (!compensation->points)
-        return;
-
-    ds_identify_set_number(changes, section, "order", compensation->order, "");
-    ds_identify_set_number(changes, section, "points", compensation->points, "");
-    ds_identify_remove(tuning->test, changes, section, "lead");
-}
-
-static enum ds_guard_verdict ask_guard(const struct ds_test *test, struct ds_error *why)
-{
-    struct ds_course still = {0};
-    struct ds_guard_check *check =
-        ds_guard_create(&(struct ds_guard_question){.to = test, .before = &still, .after = &still});
-
-    if (!check) {
-        ds_error_set(why, "out of memory");
-        return DS_GUARD_UNKNOWN;
-    }
-
-    ds_guard_run(check);
-
-    struct ds_guard_report report = ds_guard_report(check);
-
-    ds_guard_destroy(check);
-    ds_error_set(why, "%s", report.warning);
-    return report.verdict;
-}
-
-/* Another link that is not yet compensated would spoil every verdict. Gives one's name, or NULL. */
-static const char *open_others(const struct tuning *tuning, json_t *changes)
-{
-    const struct ds_node *link = ds_tree_find(tuning->test->tree, "transfer.links")->first;
-    const char *opened = NULL;
-
-    for (size_t i = 0; link; i++, link = link->next) {
-        char section[DS_PATH_SIZE];
-
-        if (i == tuning->link ||
-            ds_compensator_lead(&tuning->test->plan.links[i].law.compensator) != 0)
-            continue;
-
-        opened = link->key;
-        ds_text_format(section, sizeof section, "transfer.links.%s", link->key);
-        ds_identify_set_number(changes, section, "gain", 0, "");
-    }
-    return opened;
-}
-
-static void note_others(const struct tuning *tuning, struct ds_identify_findings *findings)
-{
-    json_t *changes = json_object();
-    const char *opened = open_others(tuning, changes);
-
-    if (opened)
-        DS_IDENTIFY_WARN(findings,
-                         "link %s is not compensated yet, so stability was judged with it open; "
-                         "identify its output next",
-                         opened);
-    json_decref(changes);
-}
-
-/* With the loop closed, and without the delay that the test adds on purpose. */
-static enum ds_guard_verdict judge(const struct tuning *tuning,
-                                   const struct ds_identify_compensation *compensation,
-                                   struct ds_error *why)
-{
-    static const double factors[] = {1, GAIN_MARGIN};
-    double gain = tuning->test->plan.links[tuning->link].law.gain;
-    enum ds_guard_verdict verdict = DS_GUARD_STABLE;
-    json_t *changes = json_pack("{ss}", "transfer.added_delay", "0");
-
-    add_changes(tuning, compensation, changes);
-    open_others(tuning, changes);
-    for (size_t i = 0; i < DS_COUNT(factors) && verdict == DS_GUARD_STABLE; i++) {
-        ds_identify_set_number(changes, tuning->section, "gain", factors[i] * (gain ? gain : 1),
-                               "");
-
-        struct ds_test *test = ds_identify_change(tuning->test, changes, why);
-
-        verdict = test ? ask_guard(test, why) : DS_GUARD_UNKNOWN;
-        ds_test_destroy(test);
-    }
-    json_decref(changes);
-    return verdict;
-}
-
 static int by_error(const void *a, const void *b)
 {
     double first = ((const struct ds_identify_compensation *)a)->error;
@@ -292,7 +186,8 @@ static void fit_all(struct tuning *tuning, const struct ds_lag *lag,
 static void keep_adapting(const struct tuning *tuning,
                           struct ds_identify_compensation *compensation)
 {
-    const struct ds_compensator *present = &tuning->test->plan.links[tuning->link].law.compensator;
+    const struct ds_compensator *present =
+        &tuning->tryout.test->plan.links[tuning->tryout.link].law.compensator;
     const double weights[] = {compensation->a0, compensation->a1, compensation->a2};
     bool within = present->type == DS_COMPENSATOR_ADAPTIVE;
 
@@ -316,12 +211,12 @@ static void choose(struct tuning *tuning, const struct ds_lag *lag,
         if (i > 0 && fits[i].error > LEAST_BENEFIT * fits[i].uncompensated)
             break;
 
-        enum ds_guard_verdict verdict = judge(tuning, &fits[i], &why);
+        enum ds_guard_verdict verdict = ds_tryout_judge(&tuning->tryout, &fits[i], &why);
 
         if (verdict == DS_GUARD_STABLE) {
             findings->compensation = fits[i];
-            add_changes(tuning, &fits[i], findings->changes);
-            note_others(tuning, findings);
+            ds_tryout_add_changes(&tuning->tryout, &fits[i], findings->changes);
+            ds_tryout_note_others(&tuning->tryout, findings);
             if (i > 0)
                 DS_IDENTIFY_WARN(findings,
                                  "the compensation is a gentler one: with full "
@@ -360,7 +255,8 @@ static bool find_weighting(struct tuning *tuning, const struct ds_lag_fit *link,
     }
     if (tune.to > 0) {
         tuning->weighting = ds_weighting_even(tune);
-    } else if (!ds_weighting_of_modes(tuning->test, tuning->link, link->to, &tuning->weighting)) {
+    } else if (!ds_weighting_of_modes(tuning->tryout.test, tuning->tryout.link, link->to,
+                                      &tuning->weighting)) {
         DS_IDENTIFY_WARN(findings,
                          "no compensation is given: the test has no mode below %.3g Hz, "
                          "where the model holds; say where it moves with --tune",
@@ -398,16 +294,17 @@ void ds_identify_set_compensation(const struct ds_test *test,
 {
     struct ds_error error;
     struct ds_test *measured = ds_identify_change(test, findings->changes, &error);
-    struct tuning tuning = {measured, .link = (size_t)design->link};
+    struct tuning tuning = {.tryout = {measured, .link = (size_t)design->link}};
 
-    ds_text_format(tuning.section, sizeof tuning.section, "transfer.links.%s", design->link_name);
+    ds_text_format(tuning.tryout.section, sizeof tuning.tryout.section, "transfer.links.%s",
+                   design->link_name);
     if (!measured) {
         DS_IDENTIFY_WARN(findings, "no compensation is given: %s", error.message);
     } else if (find_weighting(&tuning, link, tune, findings)) {
-        double lag = lag_beyond_position(measured, tuning.link);
+        double lag = lag_beyond_position(measured, tuning.tryout.link);
 
         if (is_springy(measured, design->output, tuning.weighting.centre))
-            lag -= measured->delays[tuning.link].sampling;
+            lag -= measured->delays[tuning.tryout.link].sampling;
         for (size_t i = 0; i < DS_WEIGHTING_POINTS; i++) {
             double frequency = tuning.weighting.frequency[i];
 

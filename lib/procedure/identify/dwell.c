@@ -3,19 +3,18 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/lockin.h"
+#include "procedure/identify/controllers.h"
+#include "procedure/identify/estimate.h"
 #include "procedure/identify/test.h"
 #include "procedure/identify/watch.h"
 
 #define TARGET 0.002        /* the uncertainty that is aimed at, as a part of the response */
 #define PATIENT_TARGET 0.01 /* and that which ends a long wait for a transient */
-#define LEAST_BLOCKS 4
-#define PATIENT_BLOCKS 30 /* by when a forecast has seen through a transient */
-#define LEAST_HOP 0.1     /* s */
-#define AVERAGING 1.5     /* s; it averages noise no longer */
-#define FITTED_DWELL 3.0  /* s; nor waits longer for a response that is only fitted */
-#define REST 1.0          /* s */
-#define CALMING 2.0       /* s; for a controller that has reached its setpoint */
+#define PATIENT_BLOCKS 30   /* by when a forecast has seen through a transient */
+#define LEAST_HOP 0.1       /* s */
+#define AVERAGING 1.5       /* s; it averages noise no longer */
+#define FITTED_DWELL 3.0    /* s; nor waits longer for a response that is only fitted */
+#define REST 1.0            /* s */
 
 /* Parts of the room to a trip or a limit. */
 #define AIM 0.4
@@ -46,8 +45,8 @@ struct ds_dwell {
     struct ds_margins margins;
     struct ds_floor floors[DS_IDENTIFY_CHANNELS];
     double peaks[DS_IDENTIFY_CHANNELS];
-    double passed;               /* the output over the sine, as last measured */
-    double found[DS_MAX_BLOCKS]; /* each block's source before the start */
+    double passed; /* the output over the sine, as last measured */
+    struct ds_controllers controllers;
 
     double frequency, amplitude;
     size_t hop;
@@ -132,47 +131,11 @@ static bool wait(struct ds_dwell *dwell, uint64_t ticks, struct ds_error *error)
     return ds_stand_wait(dwell->stand, ticks, (struct ds_observer){see, dwell}, error);
 }
 
-/* The setpoint of a block that has one; else NULL. */
-static const struct ds_setting *setpoint_of(const struct ds_test *test, size_t block)
-{
-    const struct ds_plan *plan = &test->plan;
-    size_t pre = ds_plan_count(plan, DS_STAGE_PRE);
-    size_t signal =
-        block < pre ? plan->first[DS_STAGE_PRE] + block : plan->first[DS_STAGE_POST] + block - pre;
-    char name[2 * DS_PATH_SIZE];
-
-    ds_text_format(name, sizeof name, "%s.setpoint", plan->signals[signal].name);
-    return ds_catalog_find(&test->catalog, name);
-}
-
-static bool note_sources(void *context, const struct ds_row *row)
-{
-    struct ds_dwell *dwell = context;
-    const struct ds_plan *plan = &ds_stand_test(dwell->stand)->plan;
-
-    for (size_t i = 0; i < ds_plan_block_count(plan); i++)
-        dwell->found[i] = ds_source_value(&plan->blocks[i].source, row->values);
-    return true;
-}
-
-static bool calm_controllers(struct ds_dwell *dwell, struct ds_error *error)
-{
-    const struct ds_test *test = ds_stand_test(dwell->stand);
-    bool any = false;
-
-    for (size_t i = 0; i < ds_plan_block_count(&test->plan); i++)
-        any |= test->plan.blocks[i].type->controller;
-    return !any || (ds_stand_settle(dwell->stand, (struct ds_observer){0}, error) &&
-                    ds_stand_wait(dwell->stand, ds_stand_ticks(dwell->stand, CALMING),
-                                  (struct ds_observer){0}, error));
-}
-
 bool ds_dwell_begin(struct ds_dwell *dwell, struct ds_error *error)
 {
     dwell->resting = true;
 
-    bool begun = ds_stand_wait(dwell->stand, 2, (struct ds_observer){note_sources, dwell}, error) &&
-                 ds_stand_start(dwell->stand, error) && calm_controllers(dwell, error) &&
+    bool begun = ds_controllers_start(&dwell->controllers, dwell->stand, error) &&
                  wait(dwell, ds_stand_ticks(dwell->stand, REST), error);
 
     dwell->resting = false;
@@ -181,16 +144,7 @@ bool ds_dwell_begin(struct ds_dwell *dwell, struct ds_error *error)
 
 bool ds_dwell_end(struct ds_dwell *dwell, struct ds_error *error)
 {
-    for (size_t i = 0; i < ds_plan_block_count(&ds_stand_test(dwell->stand)->plan); i++) {
-        const struct ds_setting *setpoint = setpoint_of(ds_stand_test(dwell->stand), i);
-        char name[DS_PATH_SIZE];
-
-        if (setpoint && ds_text_copy(name, sizeof name, setpoint->name) &&
-            !ds_stand_set_number(dwell->stand, name, dwell->found[i], error))
-            return false;
-    }
-    return ds_stand_settle(dwell->stand, (struct ds_observer){0}, error) &&
-           calm_controllers(dwell, error) && ds_stand_stop(dwell->stand, error);
+    return ds_controllers_stop(&dwell->controllers, dwell->stand, error);
 }
 
 static bool order(struct ds_dwell *dwell, double amplitude, double ramp, struct ds_error *error)
@@ -241,43 +195,17 @@ static bool retreat(struct ds_dwell *dwell, struct ds_error *error)
     return true;
 }
 
-static struct ds_lockin_ratio surer(struct ds_lockin_ratio a, struct ds_lockin_ratio b)
+static struct ds_estimate_source source_of(const struct ds_dwell *dwell, size_t channel,
+                                           size_t reference)
 {
-    return b.uncertainty < a.uncertainty ? b : a;
+    return (struct ds_estimate_source){&dwell->lockin, CHANNELS + channel, reference,
+                                       &dwell->floors[channel],
+                                       dwell->design->channels[channel].tabulated};
 }
 
-typedef struct ds_lockin_ratio estimator(const struct ds_lockin *lockin, size_t channel,
-                                         size_t reference, size_t blocks, double noise);
-
-/* From as many of the latest blocks, down to a part of them, as give the least uncertainty. */
-static struct ds_lockin_ratio surest(const struct ds_dwell *dwell, estimator *method,
-                                     size_t channel, size_t reference, double part)
+static struct ds_lockin_ratio estimate(const struct ds_dwell *dwell, size_t channel)
 {
-    const struct ds_lockin *lockin = &dwell->lockin;
-    double noise = ds_floor_noise(&dwell->floors[channel]);
-    double fewest = fmax(LEAST_BLOCKS, part * (double)lockin->blocks);
-    struct ds_lockin_ratio best =
-        method(lockin, CHANNELS + channel, reference, lockin->blocks, noise);
-
-    for (size_t blocks = lockin->blocks * 4 / 5; (double)blocks >= fewest; blocks = blocks * 4 / 5)
-        best = surer(best, method(lockin, CHANNELS + channel, reference, blocks, noise));
-    return best;
-}
-
-/* The end of a slow transient hides in the noise of a few blocks, but the forecast shows it. */
-static struct ds_lockin_ratio estimate(const struct ds_dwell *dwell, size_t channel,
-                                       size_t reference)
-{
-    struct ds_lockin_ratio mean = surest(dwell, ds_lockin_ratio, channel, reference, 0.2);
-
-    if (!dwell->design->channels[channel].tabulated)
-        return mean;
-
-    struct ds_lockin_ratio forecast = surest(dwell, ds_lockin_forecast, channel, reference, 0.5);
-
-    mean.uncertainty =
-        fmax(mean.uncertainty, cabs(mean.value - forecast.value) - forecast.uncertainty / 2);
-    return surer(mean, forecast);
+    return ds_estimate(source_of(dwell, channel, OUTPUT));
 }
 
 /* The size against which a channel's errors count. */
@@ -313,9 +241,9 @@ static double wanted_amplitude(const struct ds_dwell *dwell)
 
     for (size_t i = 0; i < dwell->design->channel_count; i++) {
         const struct ds_floor *floor = &dwell->floors[i];
-        double noise = ds_lockin_noise(&dwell->lockin, LEAST_BLOCKS, ds_floor_noise(floor));
+        double noise = ds_lockin_noise(&dwell->lockin, DS_LEAST_BLOCKS, ds_floor_noise(floor));
         double needed = fmax(noise / TARGET, ds_floor_least(floor, TARGET));
-        double present = output * size_of(dwell, i, estimate(dwell, i, OUTPUT));
+        double present = output * size_of(dwell, i, estimate(dwell, i));
 
         wanted = present > 0 ? fmax(wanted, dwell->amplitude * needed / present) : INFINITY;
     }
@@ -325,9 +253,9 @@ static double wanted_amplitude(const struct ds_dwell *dwell)
 static bool is_sure(const struct ds_dwell *dwell, size_t channel)
 {
     size_t blocks = dwell->lockin.blocks;
-    struct ds_lockin_ratio ratio = estimate(dwell, channel, OUTPUT);
+    struct ds_lockin_ratio ratio = estimate(dwell, channel);
     double time = (double)(blocks + 1) * hop_time(dwell);
-    double target = fmin(PATIENT_TARGET, TARGET * fmax(1, (double)blocks / (2 * LEAST_BLOCKS)));
+    double target = fmin(PATIENT_TARGET, TARGET * fmax(1, (double)blocks / (2 * DS_LEAST_BLOCKS)));
     double noise =
         ds_lockin_noise(&dwell->lockin, ratio.blocks, ds_floor_noise(&dwell->floors[channel]));
 
@@ -341,7 +269,7 @@ static bool is_sure(const struct ds_dwell *dwell, size_t channel)
 
 static bool is_done(const struct ds_dwell *dwell)
 {
-    bool sure = dwell->lockin.blocks >= LEAST_BLOCKS;
+    bool sure = dwell->lockin.blocks >= DS_LEAST_BLOCKS;
 
     for (size_t i = 0; sure && i < dwell->design->channel_count; i++)
         sure = is_sure(dwell, i);
@@ -375,7 +303,7 @@ static bool is_drowned(const struct ds_dwell *dwell)
 
     for (size_t i = 0; dwell->lockin.blocks == PATIENT_BLOCKS && i < dwell->design->channel_count;
          i++) {
-        struct ds_lockin_ratio ratio = estimate(dwell, i, OUTPUT);
+        struct ds_lockin_ratio ratio = estimate(dwell, i);
 
         drowned |= dwell->floors[i].squares > 0 &&
                    ratio.uncertainty > 2 * PATIENT_TARGET * size_of(dwell, i, ratio);
@@ -425,18 +353,6 @@ static bool hold(struct ds_dwell *dwell, double amplitude, double most, struct d
     return true;
 }
 
-static struct ds_identify_reading read_channel(const struct ds_dwell *dwell, size_t channel,
-                                               size_t reference)
-{
-    struct ds_lockin_ratio ratio = estimate(dwell, channel, reference);
-    double noise = 1.5 * ds_floor_unrest(&dwell->floors[channel]); /* room for its own error */
-    double rest = sqrt(fmax(ratio.residual * ratio.residual - noise * noise, 0));
-    double bias = cabs(ratio.value) * ds_floor_bias(&dwell->floors[channel], ratio.amplitude);
-
-    return (struct ds_identify_reading){ratio.value, fmax(ratio.uncertainty, bias), ratio.coherence,
-                                        rest > 0 ? M_SQRT2 * rest / ratio.amplitude : 0};
-}
-
 static void read_point(struct ds_dwell *dwell, struct ds_identify_point *point)
 {
     const struct ds_identify_design *design = dwell->design;
@@ -445,12 +361,12 @@ static void read_point(struct ds_dwell *dwell, struct ds_identify_point *point)
                                         (double)dwell->lockin.rows / dwell->rate,
                                         .advice = fmin(wanted_amplitude(dwell), dwell->amplitude)};
     for (size_t i = 0; i < design->channel_count; i++) {
-        point->at[i] = read_channel(dwell, i, OUTPUT);
+        point->at[i] = ds_estimate_reading(source_of(dwell, i, OUTPUT));
         if (ds_identify_is_sound(&point->at[i]))
             dwell->peaks[i] = fmax(dwell->peaks[i], cabs(point->at[i].response));
     }
     if (design->follower >= 0)
-        point->tracking = read_channel(dwell, (size_t)design->follower, SINE);
+        point->tracking = ds_estimate_reading(source_of(dwell, (size_t)design->follower, SINE));
 }
 
 bool ds_dwell_measure(struct ds_dwell *dwell, double frequency, double advice,
