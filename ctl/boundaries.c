@@ -196,7 +196,7 @@ bool ds_boundaries_sweep(const struct ds_analysis *analysis, const struct ds_int
         take_better(&study, from, sweep.to, &best);
 
     json_object_set_new(result, "crossings", crossings);
-    json_object_set_new(result, "over",
+    json_object_set_new(result, "range",
                         json_pack("{ss ss sf sf sb so}", "name", study.setting->name, "unit",
                                   ds_unit_text(study.setting->unit).text, "from", sweep.from, "to",
                                   sweep.to, "stable_at_from", sweep.stable_at_from, "best",

@@ -7,7 +7,7 @@
 
 /* Both add what could not be found, and advice, to the array `warnings`. */
 
-/* Adds `over` and `crossings` to the result. False if the sweep failed. */
+/* Adds `range` and `crossings` to the result. False if the sweep failed. */
 bool ds_boundaries_sweep(const struct ds_analysis *analysis, const struct ds_interval *interval,
                          json_t *result, json_t *warnings, struct ds_error *error);
 

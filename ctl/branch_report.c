@@ -75,7 +75,7 @@ json_t *ds_branch_describe(const struct ds_branch *branch, const struct ds_stret
 /* The first branch is the result itself. NULL after the last. */
 static const json_t *branch_of(const json_t *result, size_t index)
 {
-    return index == 0 ? result : json_array_get(json_object_get(result, "also"), index - 1);
+    return index == 0 ? result : json_array_get(json_object_get(result, "compared"), index - 1);
 }
 
 static const char *stability_of(const json_t *point)

@@ -10,7 +10,7 @@
 json_t *ds_branch_describe(const struct ds_branch *branch, const struct ds_stretches *stable,
                            const char *change);
 
-/* These take the command's result: the first branch, with its names and units and with `also`. */
+/* These take the command's result: the first branch, its names and units, and `compared`. */
 void ds_branch_print(const json_t *result);
 bool ds_branch_save_csv(const json_t *result, const char *path, struct ds_error *error);
 

@@ -18,7 +18,6 @@ const struct ds_option ds_operand_test = {.value = "FILE", .kind = DS_VALUE_TEST
 const struct ds_option ds_operand_run = {.value = "RUN", .kind = DS_VALUE_RUN};
 
 const struct ds_option ds_option_all = {.name = "--all"};
-const struct ds_option ds_option_at = {"--at", "VALUE", DS_VALUE_QUANTITY, .repeats = true};
 const struct ds_option ds_option_band = {"--band", "A:B", .kind = DS_VALUE_TEXT};
 const struct ds_option ds_option_bench_dir = {"--bench-dir", "DIR", .kind = DS_VALUE_DIRECTORY};
 const struct ds_option ds_option_count = {"--count", "N", .kind = DS_VALUE_COUNT};

@@ -16,7 +16,6 @@ extern const struct ds_option ds_operand_test;
 extern const struct ds_option ds_operand_run;
 
 extern const struct ds_option ds_option_all;
-extern const struct ds_option ds_option_at;
 extern const struct ds_option ds_option_band;
 extern const struct ds_option ds_option_bench_dir;
 extern const struct ds_option ds_option_count;

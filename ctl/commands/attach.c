@@ -97,7 +97,7 @@ static json_t *cancel(struct ds_call *call)
                             view.pid, strerror(errno));
     if (!await_end(call, folder.text, &view))
         return NULL;
-    return json_pack("{sb so}", "cancelled", cancelled, "folder", ds_json_text(folder.text));
+    return json_pack("{sb so}", "cancelled", cancelled, "path", ds_json_text(folder.text));
 }
 
 static void print_cancelled(const struct ds_call *call, const json_t *result)
@@ -105,7 +105,7 @@ static void print_cancelled(const struct ds_call *call, const json_t *result)
     (void)call;
     printf("%s; what was done is in %s\n",
            ds_member_flag(result, "cancelled") ? "cancelled" : "it had ended already",
-           ds_member_text(result, "folder"));
+           ds_member_text(result, "path"));
 }
 
 #define FOLDER_USE                                                                                 \
@@ -131,7 +131,7 @@ const struct ds_command ds_command_cancel = {
     .summary = "end a procedure that runs in the background",
     .description = "Interrupts a procedure of yours, and waits until it has brought the rig to "
                    "rest. What it has measured stays in its folder.",
-    .result = "Gives cancelled and folder.",
+    .result = "Gives cancelled and path.",
     .uses = DS_USES(FOLDER_USE),
     .examples = DS_TEXTS("dsctl cancel later"),
     .run = cancel,

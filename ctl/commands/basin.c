@@ -9,8 +9,8 @@
 
 #define TOLERANCE 5e-5
 #define CURVE_TOLERANCE 1e-3
-#define DEFAULT_POINTS 11
-#define MAX_POINTS 1000
+#define DEFAULT_STEPS 10
+#define MAX_STEPS 1000
 
 struct job {
     struct ds_call *call;
@@ -28,21 +28,22 @@ static json_t *describe_basin(const struct ds_basin *basin)
                      "outcome", ds_basin_outcome_name(basin->outcome), "recovers",
                      ds_json_number(basin->recovers), "fails", ds_json_number(basin->fails),
                      "beyond", isnan(basin->fails) ? NULL : ds_fate_name(basin->fate), "reason",
-                     ds_json_text(basin->reason.message), "runs", (json_int_t)basin->runs);
+                     ds_json_text(basin->reason.message), "simulations", (json_int_t)basin->runs);
 }
 
-static json_t *describe_parameter(const struct ds_setting *setting)
+static void name_axis(json_t *result, const struct ds_setting *setting, const char *key,
+                      const char *unit_key)
 {
-    if (!setting)
-        return json_null();
-    return json_pack("{ss ss}", "name", setting->name, "unit", ds_unit_text(setting->unit).text);
+    json_object_set_new(result, key, ds_json_text(setting ? setting->name : NULL));
+    json_object_set_new(result, unit_key,
+                        ds_json_text(setting ? ds_unit_text(setting->unit).text : NULL));
 }
 
 static json_t *describe(const struct job *job, const struct ds_basin *single)
 {
     json_t *result = single ? describe_basin(single)
                             : json_pack("{sn sn sn sn sn sn sn}", "threshold", "outcome",
-                                        "recovers", "fails", "beyond", "reason", "runs");
+                                        "recovers", "fails", "beyond", "reason", "simulations");
     json_t *points = json_array();
 
     for (size_t i = 0; i < job->count; i++) {
@@ -51,8 +52,8 @@ static json_t *describe(const struct job *job, const struct ds_basin *single)
         json_object_set_new(point, "value", json_real(job->values[i]));
         json_array_append_new(points, point);
     }
-    json_object_set_new(result, "disturbance", describe_parameter(job->disturbance.setting));
-    json_object_set_new(result, "parameter", describe_parameter(job->parameter.setting));
+    name_axis(result, job->disturbance.setting, "over", "unit");
+    name_axis(result, job->parameter.setting, "and", "and_unit");
     json_object_set_new(result, "points", points);
     return result;
 }
@@ -153,7 +154,7 @@ static json_t *find_curve(struct job *job)
 {
     struct ds_call *call = job->call;
     const struct ds_interval *span = &job->parameter;
-    const char *path = ds_call_text(call, &ds_option_out_file);
+    const char *path = ds_call_text(call, &ds_option_plot);
     struct ds_error error;
 
     if (!ds_analysis_interval(call, &job->analysis, &ds_plane_and, &ds_plane_and_range,
@@ -163,7 +164,7 @@ static json_t *find_curve(struct job *job)
         return ds_call_fail(call, DS_EXIT_USAGE,
                             "--and names the disturbance; name another parameter");
 
-    job->count = (size_t)ds_call_number(call, &ds_plane_grid, DEFAULT_POINTS);
+    job->count = (size_t)ds_call_number(call, &ds_plane_and_steps, DEFAULT_STEPS) + 1;
     job->values = ds_allocated(calloc(job->count, sizeof *job->values));
     job->basins = ds_allocated(calloc(job->count, sizeof *job->basins));
     for (size_t i = 0; i < job->count; i++) {
@@ -184,9 +185,8 @@ static json_t *find_curve(struct job *job)
 static bool check_usage(struct ds_call *call)
 {
     const struct ds_option *for_curves[] = {
-        &ds_plane_and_range, &ds_plane_grid,    &ds_option_csv,   &ds_option_out_file,
-        &ds_option_title,    &ds_plane_x_label, &ds_plane_y_label};
-    double points = ds_call_number(call, &ds_plane_grid, DEFAULT_POINTS);
+        &ds_plane_and_range, &ds_plane_and_steps, &ds_option_csv,   &ds_option_plot,
+        &ds_option_title,    &ds_plane_x_label,   &ds_plane_y_label};
     bool curve = ds_call_has(call, &ds_plane_and);
 
     for (size_t i = 0; i < DS_COUNT(for_curves); i++) {
@@ -196,8 +196,8 @@ static bool check_usage(struct ds_call *call)
     }
     if (curve && !ds_call_has(call, &ds_plane_and_range))
         ds_call_fail(call, DS_EXIT_USAGE, "--and needs --and-range A:B");
-    if (points < 2 || points > MAX_POINTS)
-        ds_call_fail(call, DS_EXIT_USAGE, "--grid must be from 2 to %d", MAX_POINTS);
+    if (ds_call_number(call, &ds_plane_and_steps, DEFAULT_STEPS) > MAX_STEPS)
+        ds_call_fail(call, DS_EXIT_USAGE, "--and-steps must be from 1 to %d", MAX_STEPS);
     return ds_plane_check_files(call);
 }
 
@@ -227,11 +227,10 @@ static json_t *run(struct ds_call *call)
 
 static void print_table(const json_t *result)
 {
-    const json_t *parameter = json_object_get(result, "parameter");
     const json_t *points = json_object_get(result, "points");
-    const char *unit = ds_member_text(json_object_get(result, "disturbance"), "unit");
+    const char *unit = ds_member_text(result, "unit");
 
-    printf("%-20s  %-12s  %s\n", ds_member_text(parameter, "name"), "threshold",
+    printf("%-20s  %-12s  %s\n", ds_member_text(result, "and"), "threshold",
            "beyond it, or why there is none");
     for (size_t i = 0; i < json_array_size(points); i++) {
         const json_t *point = json_array_get(points, i);
@@ -241,15 +240,14 @@ static void print_table(const json_t *result)
             ds_text_format(threshold, sizeof threshold, "%.4g %s",
                            ds_member_number(point, "threshold"), unit);
         printf("%-20s  %-12s  %s\n",
-               ds_show(json_object_get(point, "value"), ds_member_text(parameter, "unit")).text,
+               ds_show(json_object_get(point, "value"), ds_member_text(result, "and_unit")).text,
                threshold, ds_member_text(point, "reason"));
     }
 }
 
 static void print(const struct ds_call *call, const json_t *result)
 {
-    const json_t *disturbance = json_object_get(result, "disturbance");
-    const char *unit = ds_member_text(disturbance, "unit");
+    const char *unit = ds_member_text(result, "unit");
     const char *reason = ds_member_text(result, "reason");
     double threshold = ds_member_number(result, "threshold");
 
@@ -258,10 +256,10 @@ static void print(const struct ds_call *call, const json_t *result)
     else if (isnan(threshold))
         printf("no threshold in the range: %s\n", reason);
     else
-        printf("recovers up to %s = %.5g%s%s\nbeyond that, %s\n",
-               ds_member_text(disturbance, "name"), threshold, *unit ? " " : "", unit, reason);
-    if (ds_call_has(call, &ds_option_out_file))
-        printf("drawn in %s\n", ds_call_text(call, &ds_option_out_file));
+        printf("recovers up to %s = %.5g%s%s\nbeyond that, %s\n", ds_member_text(result, "over"),
+               threshold, *unit ? " " : "", unit, reason);
+    if (ds_call_has(call, &ds_option_plot))
+        printf("drew it in %s\n", ds_call_text(call, &ds_option_plot));
 }
 
 const struct ds_command ds_command_basin = {
@@ -270,25 +268,25 @@ const struct ds_command ds_command_basin = {
     .description =
         "Finds the largest initial displacement or kick after which the test returns to its "
         "undisturbed motion. It runs the real engine in virtual time, with the test's noise, "
-        "limits and trips, and works outward from zero to the first run that does not recover. A "
+        "limits and trips, and works outward from zero to the first one that does not recover. A "
         "kick without a start is fired at once.\n"
         "With --and it gives the threshold over a second parameter.",
     .result =
         "Gives threshold (or null), outcome (found, all_recover, none_recovers or undecided), "
-        "the bracket recovers and fails, beyond (fault, settles or persists), reason, runs, "
-        "disturbance, parameter, and points. With --and the first seven are null, and each "
-        "point has them and a value.",
-    .uses =
-        DS_USES(DS_CONFIGURATION_USES,
-                {&ds_option_over,
-                 "The disturbance: an initial value, or the amplitude of a kick or of "
-                 "another excitation that ends.",
-                 true},
-                {&ds_option_range, "Where to look, on one side of zero.", true},
-                {&ds_plane_and, .help = "A second parameter, over which to find the threshold."},
-                {&ds_plane_and_range, .help = "Its range."},
-                {&ds_plane_grid, .help = "How many of its values. Default: 11."},
-                {&ds_option_csv, .help = "Write the table to this file."}, DS_PLANE_PICTURE_USES),
+        "the bracket recovers and fails, beyond (fault, settles or persists), reason, "
+        "simulations (their number), over, unit, and, and_unit and points. With --and the first "
+        "seven are null, and each point has them and a value.",
+    .uses = DS_USES(
+        DS_CONFIGURATION_USES,
+        {&ds_option_over,
+         "The disturbance: an initial value, or the amplitude of a kick or of "
+         "another excitation that ends.",
+         true},
+        {&ds_option_range, "Where to look, on one side of zero.", true},
+        {&ds_plane_and, .help = "A second parameter, over which to find the threshold."},
+        {&ds_plane_and_range, .help = "Its range."},
+        {&ds_plane_and_steps, .help = "Into how many steps that range is cut. Default: 10."},
+        {&ds_option_csv, .help = "Write the table to this file."}, DS_PLANE_PICTURE_USES),
     .examples =
         DS_TEXTS("dsctl basin arm-hybrid.yaml --over excitation.kick.amplitude --range 0:200N",
                  "dsctl basin pendulum.yaml --over excitation.kick.amplitude --range 0:100N"),

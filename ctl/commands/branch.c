@@ -20,10 +20,10 @@ enum {
 static const struct ds_option start = {"--start", "VALUE", .kind = DS_VALUE_QUANTITY};
 static const struct ds_option max_amplitude = {"--max-amplitude", "SIZE",
                                                .kind = DS_VALUE_QUANTITY};
-static const struct ds_option also = {"--also", "NAME=VALUE", DS_VALUE_SETTING, .repeats = true,
-                                      .own_meaning = true};
+static const struct ds_option orbits_at = {"--orbits-at", "VALUE", DS_VALUE_QUANTITY,
+                                           .repeats = true};
 
-/* One branch: of the test as given, or with the change of one --also. */
+/* One branch: of the test as given, or with the change of one --compare. */
 struct variant {
     char label[DS_TEXT_SIZE], key[DS_TEXT_SIZE]; /* in text, and in the picture */
     struct ds_test *changed;                     /* NULL for the first */
@@ -89,10 +89,11 @@ static bool read_numbers(struct job *job)
     if (job->max_amplitude <= 0)
         return ds_call_fail(call, DS_EXIT_USAGE, "--max-amplitude must be above zero");
 
-    for (const struct ds_argument *place = ds_call_next(call, &ds_option_at, NULL); place;
-         place = ds_call_next(call, &ds_option_at, place)) {
+    for (const struct ds_argument *place = ds_call_next(call, &orbits_at, NULL); place;
+         place = ds_call_next(call, &orbits_at, place)) {
         if (job->place_count == MAX_PLACES)
-            return ds_call_fail(call, DS_EXIT_USAGE, "give --at at most %d times", MAX_PLACES);
+            return ds_call_fail(call, DS_EXIT_USAGE, "give --orbits-at at most %d times",
+                                MAX_PLACES);
         if (!read_quantity(job, place, unit, &job->places[job->place_count++]))
             return false;
     }
@@ -118,10 +119,10 @@ static bool add_variant(struct job *job, const struct ds_argument *argument)
     if (!setting)
         return ds_call_fail_error(job->call, &error);
     if (setting == job->range.setting)
-        return ds_call_fail(job->call, DS_EXIT_USAGE, "--also cannot set %s, which --over varies",
-                            setting->name);
+        return ds_call_fail(job->call, DS_EXIT_USAGE,
+                            "--compare cannot set %s, which --over varies", setting->name);
     if (job->count == DS_DIAGRAM_MAX_CURVES)
-        return ds_call_fail(job->call, DS_EXIT_USAGE, "give --also at most %d times",
+        return ds_call_fail(job->call, DS_EXIT_USAGE, "give --compare at most %d times",
                             DS_DIAGRAM_MAX_CURVES - 1);
 
     struct variant *variant = &job->variants[job->count++];
@@ -149,7 +150,7 @@ static bool add_variant(struct job *job, const struct ds_argument *argument)
 static bool read_job(struct job *job)
 {
     struct ds_call *call = job->call;
-    const char *picture = ds_call_text(call, &ds_option_out_file);
+    const char *picture = ds_call_text(call, &ds_option_plot);
     struct ds_error error;
 
     job->count = 1;
@@ -161,8 +162,8 @@ static bool read_job(struct job *job)
         !read_numbers(job))
         return false;
 
-    for (const struct ds_argument *change = ds_call_next(call, &also, NULL); change;
-         change = ds_call_next(call, &also, change)) {
+    for (const struct ds_argument *change = ds_call_next(call, &ds_plane_compare, NULL); change;
+         change = ds_call_next(call, &ds_plane_compare, change)) {
         if (!add_variant(job, change))
             return false;
     }
@@ -388,14 +389,14 @@ static json_t *describe(const struct job *job)
     for (size_t i = 1; i < job->count; i++)
         json_array_append_new(others, ds_branch_describe(&variants[i].branch, &variants[i].stable,
                                                          variants[i].label));
-    json_object_set_new(result, "also", others);
+    json_object_set_new(result, "compared", others);
     json_object_set_new(result, "warnings", describe_warnings(job));
     return result;
 }
 
 static json_t *deliver(struct job *job)
 {
-    const char *picture = ds_call_text(job->call, &ds_option_out_file);
+    const char *picture = ds_call_text(job->call, &ds_option_plot);
     const char *table = ds_call_text(job->call, &ds_option_csv);
     struct ds_error error;
 
@@ -432,8 +433,8 @@ static void print(const struct ds_call *call, const json_t *result)
     ds_branch_print(result);
     if (ds_call_has(call, &ds_option_csv))
         printf("wrote %s\n", ds_call_text(call, &ds_option_csv));
-    if (ds_call_has(call, &ds_option_out_file))
-        printf("drew %s\n", ds_call_text(call, &ds_option_out_file));
+    if (ds_call_has(call, &ds_option_plot))
+        printf("drew it in %s\n", ds_call_text(call, &ds_option_plot));
     fflush(stdout);
     ds_print_warnings(result);
 }
@@ -447,21 +448,22 @@ const struct ds_command ds_command_branch = {
         "large disturbance can escape it, and says why the branch ended.\n"
         "The amplitude is the largest size of the first coordinate of the model, or without one "
         "of the specimen. Excitation, limits and trips take no part.",
-    .result = "Gives over, unit, coordinate, amplitude_unit, hopf, bistable, end, also, warnings, "
-              "and the "
-              "lists folds, changes, orbits (for --at) and points, in the order met. Each entry "
-              "has kind, value, period, amplitude, min, max, stable, multiplier and harmonics.",
+    .result =
+        "Gives over, unit, coordinate, amplitude_unit, hopf, bistable, end, compared, "
+        "warnings, and the "
+        "lists folds, changes, orbits (for --orbits-at) and points, in the order met. Each entry "
+        "has kind, value, period, amplitude, min, max, stable, multiplier and harmonics.",
     .uses = DS_USES(
         DS_ANALYSIS_USES, {&ds_option_over, "The parameter to vary.", true},
         {&start, "Start from the crossing nearest to this value.", true},
         {&ds_option_range, .help = "Stay within these values. Default: 100 times the crossing's "
                                    "value either way, and 10 times after a fold."},
         {&max_amplitude, .help = "End beyond this amplitude."},
-        {&ds_option_at, .help = "List every orbit of the branch at this value."},
-        {&also, .help = "Add the branch that the test has with this one change."},
+        {&orbits_at, .help = "List every orbit of the branch at this value."},
+        {&ds_plane_compare, .help = "Add the branch that the test has with this one change."},
         DS_PLANE_PICTURE_USES, {&ds_option_csv, .help = "Write the points as a table."}),
-    .examples = DS_TEXTS("dsctl branch arm.yaml --ideal --over kappa1 --start 0.44 --at 0.4",
-                         "dsctl branch arm.yaml --over kappa2 --start -20 --out branch.pdf"),
+    .examples = DS_TEXTS("dsctl branch arm.yaml --ideal --over kappa1 --start 0.44 --orbits-at 0.4",
+                         "dsctl branch arm.yaml --over kappa2 --start -20 --plot branch.pdf"),
     .run = run,
     .print = print,
 };

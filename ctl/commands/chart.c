@@ -15,8 +15,8 @@ static const char *const along_names[] = {"frequency", "omega", "delta", "critic
 
 static const struct ds_option along = {"--along", "QUANTITY", DS_VALUE_CHOICE, .repeats = true,
                                        .choices = along_names};
-static const struct ds_option compare = {"--compare", "NAME=VALUE", DS_VALUE_TEXT, .repeats = true};
-static const struct ds_option boundary_csv = {"--boundary", "FILE", .kind = DS_VALUE_FILE};
+static const struct ds_option grid = {"--grid", "N", .kind = DS_VALUE_COUNT};
+static const struct ds_option boundary_csv = {"--boundary-csv", "FILE", .kind = DS_VALUE_FILE};
 static const struct ds_option best = {.name = "--best"};
 
 struct job {
@@ -42,23 +42,19 @@ static size_t sensor_in_use(const struct job *job)
 }
 
 /* Adds the chart of the test with one value changed. */
-static bool add_comparison(struct job *job, const char *text, struct ds_error *error)
+static bool add_comparison(struct job *job, const struct ds_argument *change,
+                           struct ds_error *error)
 {
     struct ds_subject subject = job->analysis.subject;
     struct ds_chart_plot *plot = &job->plot;
-    struct ds_change change;
-    char copy[DS_TEXT_SIZE];
     double value = 0;
 
-    ds_text_copy(copy, sizeof copy, text);
     if (plot->count == DS_CHART_PLOT_MAX_CHARTS)
         return DS_FAIL(error, "at most %d can be compared", DS_CHART_PLOT_MAX_CHARTS - 1);
-    if (!ds_change_parse(copy, &change, error))
-        return false;
 
-    const struct ds_setting *setting = ds_subject_parameter(&subject, change.name, error);
+    const struct ds_setting *setting = ds_subject_parameter(&subject, change->name, error);
 
-    if (!setting || !ds_quantity_parse(change.value, setting->unit, &value, error))
+    if (!setting || !ds_quantity_parse(change->text, setting->unit, &value, error))
         return false;
     if (setting == job->spans[0].setting || setting == job->spans[1].setting)
         return DS_FAIL(error, "that is an axis of the chart; name a third parameter");
@@ -69,7 +65,7 @@ static bool add_comparison(struct job *job, const char *text, struct ds_error *e
 
     struct ds_chart_axis axes[2] = {job->axes[0], job->axes[1]};
 
-    for (int k = 0; k < 2 && !ds_call_has(job->call, &ds_plane_grid); k++)
+    for (int k = 0; k < 2 && !ds_call_has(job->call, &grid); k++)
         axes[k].count = COMPARED_GRID;
     subject.test = test;
     plot->charts[plot->count] =
@@ -99,9 +95,9 @@ static bool compute(struct job *job)
     struct ds_error error;
 
     for (int k = 0; k < 2; k++)
-        job->axes[k] = (struct ds_chart_axis){
-            job->spans[k].setting->name, job->spans[k].from, job->spans[k].to,
-            (size_t)ds_call_number(call, &ds_plane_grid, DEFAULT_GRID)};
+        job->axes[k] = (struct ds_chart_axis){job->spans[k].setting->name, job->spans[k].from,
+                                              job->spans[k].to,
+                                              (size_t)ds_call_number(call, &grid, DEFAULT_GRID)};
 
     job->plot.charts[job->plot.count++] = ds_chart_create(
         &job->analysis.subject, job->axes, every_form, &job->analysis.workers, &error);
@@ -112,11 +108,11 @@ static bool compute(struct job *job)
         ds_chart_find_best(&job->analysis.subject, &job->analysis.workers, job->plot.charts[0]);
 
     job->plot.sensor = sensor_in_use(job);
-    for (const struct ds_argument *other = ds_call_next(call, &compare, NULL); other;
-         other = ds_call_next(call, &compare, other)) {
-        if (!add_comparison(job, other->text, &error))
-            return ds_call_fail(call, DS_EXIT_FAILED, "--compare %s: %s", other->text,
-                                error.message);
+    for (const struct ds_argument *other = ds_call_next(call, &ds_plane_compare, NULL); other;
+         other = ds_call_next(call, &ds_plane_compare, other)) {
+        if (!add_comparison(job, other, &error))
+            return ds_call_fail(call, DS_EXIT_FAILED, "--compare %s=%s: %s", other->name,
+                                other->text, error.message);
     }
     return true;
 }
@@ -125,7 +121,7 @@ static bool draw(struct job *job)
 {
     struct ds_call *call = job->call;
     struct ds_chart_plot plot = job->plot;
-    const char *path = ds_call_text(call, &ds_option_out_file);
+    const char *path = ds_call_text(call, &ds_option_plot);
     struct ds_unit_text units[2];
     struct ds_error error;
 
@@ -405,10 +401,10 @@ static void print(const struct ds_call *call, const json_t *result)
     printf(": %s\n", json_is_null(stable)   ? "undecided"
                      : json_is_true(stable) ? "stable"
                                             : "unstable");
-    if (ds_call_has(call, &ds_option_out_file))
-        printf("drawn in %s\n", ds_call_text(call, &ds_option_out_file));
+    if (ds_call_has(call, &ds_option_plot))
+        printf("drew it in %s\n", ds_call_text(call, &ds_option_plot));
     else
-        printf("for a picture, add --out chart.png\n");
+        printf("for a picture, add --plot chart.png\n");
     ds_print_warnings(result);
 }
 
@@ -420,18 +416,18 @@ const struct ds_command ds_command_chart = {
         "each piece of the boundary as a subcritical or supercritical Hopf curve, a "
         "real root or the neutral limit, and finds the double-Hopf points. Values that "
         "the test refuses are grey.",
-    .result = "Gives x and y (the axes), nodes (their number in each state), verdicts, refusal, "
-              "operating_point, double_hopf (each with x, y and two omega), boundary (each with x, "
-              "y, loop, kind, omega, type, delta and critical_cubic_gain), best and points (each "
-              "with x and y), and warnings. Only "
-              "with --along or --boundary does every Hopf point have a delta and a critical gain.",
+    .result =
+        "Gives x and y (the axes), nodes (their number in each state), verdicts, refusal, "
+        "operating_point, double_hopf (each with x, y and two omega), boundary (each with x, "
+        "y, loop, kind, omega, type, delta and critical_cubic_gain), best and points (each "
+        "with x and y), and warnings. Only "
+        "with --along or --boundary-csv does every Hopf point have a delta and a critical gain.",
     .uses = DS_USES(
         DS_ANALYSIS_USES, {&ds_option_over, "The parameter on the horizontal axis.", true},
         {&ds_option_range, "Its range.", true},
         {&ds_plane_and, "The parameter on the vertical axis.", true},
         {&ds_plane_and_range, "Its range.", true},
-        {&ds_plane_grid,
-         .help = "The nodes along each axis. Default: 200, and 61 for a comparison."},
+        {&grid, .help = "The nodes along each axis. Default: 200, and 61 for a comparison."},
         {&ds_option_csv, .help = "Write every node and its state to this file."},
         {&boundary_csv, .help = "Write the boundary's points to this file, as CSV."},
         DS_PLANE_PICTURE_USES,
@@ -443,9 +439,10 @@ const struct ds_command ds_command_chart = {
         {&ds_plane_points,
          .help =
              "Lay measured points over it, from a CSV file whose header names the two parameters."},
-        {&compare, .help = "Also draw the boundary with this value of a third parameter."}),
+        {&ds_plane_compare,
+         .help = "Also draw the boundary with this value of a third parameter."}),
     .examples =
-        DS_TEXTS("dsctl chart --over tau --range 0:1 --and kappa1 --and-range -1:1 --out map.png",
+        DS_TEXTS("dsctl chart --over tau --range 0:1 --and kappa1 --and-range -1:1 --plot map.png",
                  "dsctl chart arm.yaml --over tau --range 0:2 --and kappa2 --and-range -4:1"),
     .run = run,
     .print = print,

@@ -10,29 +10,24 @@
 #include "setup/copies.h"
 #include "setup/describe.h"
 
+static const struct ds_option at_option = {"--at", "TIME", .kind = DS_VALUE_TIME};
 static const struct ds_option end_option = {.name = "--at-end"};
 static const struct ds_option bench_option = {"--save-bench", "FILE", .kind = DS_VALUE_FILE};
 
 static bool choose_tick(struct ds_call *call, const struct ds_playback *recording, uint64_t *tick)
 {
-    const char *text = ds_call_text(call, &ds_option_at);
     uint64_t last = recording->last + (uint64_t)recording->info->decimation;
     size_t count = json_array_size(recording->events);
-    struct ds_error error;
-    double time = 0;
+    double time = ds_call_number(call, &at_option, 0);
 
     if (count > 0 && ds_event_tick(json_array_get(recording->events, count - 1)) > last)
         last = ds_event_tick(json_array_get(recording->events, count - 1));
-    if (text && (ds_call_has(call, &end_option) ||
-                 ds_call_next(call, &ds_option_at, ds_call_next(call, &ds_option_at, NULL))))
+    if (ds_call_has(call, &at_option) && ds_call_has(call, &end_option))
         return ds_call_fail(call, DS_EXIT_USAGE, "a file holds the settings of one time; give one");
     if (ds_call_has(call, &end_option)) {
         *tick = last;
         return true;
     }
-    if (text && (!ds_quantity_parse(text, ds_unit_of("s", NULL), &time, &error) || time < 0))
-        return ds_call_fail(call, DS_EXIT_USAGE,
-                            "--at '%s': give a time from the run's first row, such as 2s", text);
 
     *tick = ds_playback_tick(recording, time);
     return *tick <= last ||
@@ -156,12 +151,12 @@ const struct ds_command ds_command_config = {
                    "value that was still on its ramp is given as its target. Copies of its "
                    "matrices and records are written beside the file.",
     .result = "Gives text, bench, data, path, tick, time, changes and warnings.",
-    .uses = DS_USES(DS_RUN_USE,
-                    {&ds_option_at, .help = "The time from the run's first row. Default: 0."},
-                    {&end_option, .help = "Take the settings with which the run ended."},
-                    {&ds_option_out_file, .help = "Where to write. Default: standard output."},
-                    {&bench_option, .help = "Also write the bench file that was in force."},
-                    {&ds_option_force, .help = "Replace files that exist."}),
+    .uses =
+        DS_USES(DS_RUN_USE, {&at_option, .help = "The time from the run's first row. Default: 0."},
+                {&end_option, .help = "Take the settings with which the run ended."},
+                {&ds_option_out_file, .help = "Where to write. Default: standard output."},
+                {&bench_option, .help = "Also write the bench file that was in force."},
+                {&ds_option_force, .help = "Replace files that exist."}),
     .examples = DS_TEXTS("dsctl config runs/decay --at 2s --out decay-at-2s.yaml"),
     .run = run,
     .print = print,

@@ -155,7 +155,7 @@ static void print_fetch(const struct ds_call *call, const json_t *result)
     printf("fetched %s to %s (%s, %.1f MB)\n", ds_member_text(result, "name"),
            ds_member_text(result, "path"),
            ds_show_count(ds_member_whole(result, "rows"), "row").text,
-           ds_member_number(result, "bytes") / 1e6);
+           ds_member_number(result, "size") / 1e6);
     if (!ds_text_equal(ds_member_text(result, "state"), "complete"))
         ds_warn("the run is not complete: %s",
                 *ds_member_text(result, "error") ? ds_member_text(result, "error") : "cut off");
@@ -171,7 +171,7 @@ static json_t *run_remove(struct ds_call *call)
 
         if (summary && !call->json)
             printf("removed %s (%.1f MB)\n", ds_member_text(summary, "path"),
-                   ds_member_number(summary, "bytes") / 1e6);
+                   ds_member_number(summary, "size") / 1e6);
         json_array_append_new(removed, summary);
     }
     return json_pack("{so}", "removed", removed);

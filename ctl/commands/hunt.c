@@ -17,8 +17,8 @@
 #define MAX_RECORD_TICKS 4000000
 
 static const struct ds_option steps = {"--steps", "N", .kind = DS_VALUE_COUNT};
-static const struct ds_option and_steps = {"--and-steps", "N", .kind = DS_VALUE_COUNT};
 static const struct ds_option kick = {"--kick", "AMPLITUDE", .kind = DS_VALUE_QUANTITY};
+static const struct ds_option kick_name = {"--kick-name", "NAME", .kind = DS_VALUE_TEXT};
 static const struct ds_option tolerance = {"--tolerance", "WIDTH", .kind = DS_VALUE_QUANTITY};
 
 static bool read_axis(struct ds_call *call, const struct ds_test *test,
@@ -65,7 +65,7 @@ static bool check_corners(const struct ds_hunt *hunt, const struct ds_test *test
 static bool read_trial(const struct ds_call *call, const struct ds_test *test, struct ds_hunt *hunt,
                        struct ds_error *error)
 {
-    const char *name = ds_call_text(call, &ds_option_name);
+    const char *name = ds_call_text(call, &kick_name);
     const struct ds_signal *signal =
         ds_gauge_signal(test, ds_call_text(call, &ds_option_signal), error);
     double rate = test->loop.rate;
@@ -112,7 +112,7 @@ static bool prepare(struct ds_call *call, const struct ds_test *test, void *cont
 {
     static const struct ds_option *const along[] = {&ds_option_over, &ds_option_range, &steps};
     static const struct ds_option *const across[] = {&ds_plane_and, &ds_plane_and_range,
-                                                     &and_steps};
+                                                     &ds_plane_and_steps};
     struct ds_hunt *hunt = context;
     bool repeats = false;
     struct ds_error error;
@@ -183,11 +183,12 @@ const struct ds_command ds_command_hunt = {
                                 "input."},
         {&kick, .help = "The kick's height. Default: the test's, or less where that comes near a "
                         "limit or moves a switch."},
-        {&ds_option_name, .help = "Which kick, if the test has several."},
+        {&kick_name, .help = "Which kick, if the test has several."},
         {&ds_option_duration, .help = "Of each record. Default: 32 times the kick's width."},
         {&ds_plane_and, .help = "Repeat it over this second parameter."},
         {&ds_plane_and_range, .help = "That one's first and last value."},
-        {&and_steps, .help = "Into how many steps that range is cut. Default: 4."}, DS_FOOTER_USE),
+        {&ds_plane_and_steps, .help = "Into how many steps that range is cut. Default: 4."},
+        DS_FOOTER_USE),
     .examples = DS_TEXTS("dsctl hunt pendulum-lab.yaml --over added_delay --range 0:300ms"),
     .run = run,
     .print = print,

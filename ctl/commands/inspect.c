@@ -26,7 +26,7 @@ static json_t *new_result(const char *kind, const char *format)
 {
     static const char *const keys[] = {
         "samples",    "step",      "start",  "duration", "peak",         "peak_time",
-        "unit",       "title",     "path",   "rows",     "nonzeros",     "empty_rows",
+        "unit",       "title",     "plot",   "rows",     "nonzeros",     "empty_rows",
         "fixed_rows", "symmetric", "labels", "diagonal", "definiteness", "indefinite_row"};
     json_t *result = json_pack("{ss ss}", "kind", kind, "format", format);
 
@@ -95,7 +95,7 @@ static json_t *describe_record(struct ds_call *call, const struct ds_record *rec
     json_object_set_new(result, "peak_time", ds_json_number(time_of(record, peak)));
     json_object_set_new(result, "unit", ds_json_text(*record->unit ? record->unit : NULL));
     json_object_set_new(result, "title", ds_json_text(*record->title ? record->title : NULL));
-    json_object_set_new(result, "path", ds_json_text(path));
+    json_object_set_new(result, "plot", ds_json_text(path));
     return result;
 }
 
@@ -226,8 +226,8 @@ static void print_record(const json_t *result)
     printf("peak      %.10g%s%s at %.10g s\n", ds_member_number(result, "peak"), *unit ? " " : "",
            unit, ds_member_number(result, "peak_time"));
     printf("unit      %s\n", *unit ? unit : "not stated in the file");
-    if (*ds_member_text(result, "path"))
-        printf("drew it in %s\n", ds_member_text(result, "path"));
+    if (*ds_member_text(result, "plot"))
+        printf("drew it in %s\n", ds_member_text(result, "plot"));
 }
 
 static void print_sign(const json_t *result)
@@ -301,7 +301,7 @@ const struct ds_command ds_command_inspect = {
         "ragged or unsymmetric is refused with the line and the cause.",
     .result =
         "Gives kind and format. For a record: samples, step, start, duration, peak (as in the "
-        "file, with its sign), peak_time, unit, title and path. For a matrix: rows, nonzeros, "
+        "file, with its sign), peak_time, unit, title and plot. For a matrix: rows, nonzeros, "
         "empty_rows, fixed_rows, symmetric, definiteness (definite, semidefinite by its empty "
         "rows, singular or indefinite), indefinite_row, diagonal and labels. The other kind's "
         "members are null or empty.",

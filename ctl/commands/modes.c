@@ -95,7 +95,7 @@ static json_t *describe(const struct subject *subject, const struct ds_mode *mod
         append(result, "decay_rate", -kept * creal(mode->poles[0]));
     }
     json_object_set_new(result, "rigid", json_integer(rigid));
-    json_object_set_new(result, "path", ds_json_text(path));
+    json_object_set_new(result, "plot", ds_json_text(path));
     return result;
 }
 
@@ -195,8 +195,8 @@ static void print(const struct ds_call *call, const json_t *result)
     puts("\nfeedback, controllers and delays are left out");
     for (size_t i = 0; i < json_array_size(warnings); i++)
         printf("warning: %s\n", json_string_value(json_array_get(warnings, i)));
-    if (*ds_member_text(result, "path"))
-        printf("drew the shapes in %s\n", ds_member_text(result, "path"));
+    if (*ds_member_text(result, "plot"))
+        printf("drew the shapes in %s\n", ds_member_text(result, "plot"));
 }
 
 const struct ds_command ds_command_modes = {
@@ -213,7 +213,7 @@ const struct ds_command ds_command_modes = {
     .result = "Gives omega (rad/s, ascending) and beside it damping_ratio, damped_omega (0 if "
               "overdamped) and decay_rate, all three null for a truncated mode; warnings; unstable "
               "(rates of growth), rigid (a count), of (model, "
-              "joined or specimen), held (a port) and path.",
+              "joined or specimen), held (a port) and plot.",
     .uses = DS_USES(
         DS_CONFIGURATION_USES,
         {&ds_option_plot, .help = "Draw the shapes, each scaled to a peak of 1: .png, .svg or "

@@ -213,7 +213,7 @@ static void print(const struct ds_call *call, const json_t *result)
     double longest = ds_member_number(result, "longest");
 
     (void)call;
-    if (!json_object_get(result, "folder")) {
+    if (!json_object_get(result, "path")) {
         printf("no errors; %s, with waits of %g",
                ds_show_count(ds_member_whole(result, "steps"), "step").text, shortest);
         printf(longest > shortest ? " to %g s\n" : " s\n", longest);

@@ -126,7 +126,7 @@ static void print(const struct ds_call *call, const json_t *result)
             *strchr(start, 'T') = ' ';
         ds_grid_texts(&grid, DS_TEXTS(ds_member_text(summary, "run"), start,
                                       show_duration(ds_member_number(summary, "duration")).text,
-                                      show_size(ds_member_number(summary, "bytes")).text,
+                                      show_size(ds_member_number(summary, "size")).text,
                                       basename(ds_member_text(summary, "file")),
                                       show_notes(summary).text));
     }
@@ -143,7 +143,7 @@ const struct ds_command ds_command_runs = {
                    "cut off or are being recorded. Every command that takes a RUN takes the word "
                    "in the first column.",
     .result = "Gives directory, free and runs, each with run, name, path, user, state, error, "
-              "start, duration, rows, dropped, rate, decimation, bytes, signals, file, backend, "
+              "start, duration, rows, dropped, rate, decimation, size, signals, file, backend, "
               "fault and flight.",
     .uses = DS_USES({&folder_operand, .help = "A folder of runs. Default: yours at the daemon; "
                                               "without one, the folder runs, or the current one."},

@@ -89,7 +89,7 @@ static json_t *describe(const struct ds_analysis *analysis, const struct finding
         verdict->growing == DS_ENDLESS ? json_null() : json_integer(verdict->growing), "roots",
         roots, "complete_above", ds_json_number(spectrum->complete_above), "neutral", "gain",
         ds_json_number(verdict->neutral_gain), "chain", ds_json_number(spectrum->chain),
-        "needs_zero_delay", ds_verdict_is_fragile(verdict), "margins", "over", "crossings");
+        "needs_zero_delay", ds_verdict_is_fragile(verdict), "margins", "range", "crossings");
 }
 
 /* Roots far to the left would crowd those that matter onto the axis. */
@@ -183,7 +183,7 @@ static json_t *analyse(struct ds_call *call, const struct ds_analysis *analysis)
             json_sprintf("any real delay makes this unstable: the gain at infinite frequency is "
                          "%.6g, which only a delay of exactly zero can bear",
                          findings.verdict.latent_gain));
-    json_object_set_new(result, "path", ds_json_text(path));
+    json_object_set_new(result, "plot", ds_json_text(path));
     json_object_set_new(result, "warnings", warnings);
     if (!sweeps && !ds_call_has(call, &roots_only))
         json_object_set_new(
@@ -341,18 +341,18 @@ static void print_margin(const json_t *margin)
     print_best(margin);
 }
 
-static void print_sweep(const json_t *over, const json_t *crossings)
+static void print_sweep(const json_t *range, const json_t *crossings)
 {
-    const char *unit = ds_member_text(over, "unit");
+    const char *unit = ds_member_text(range, "unit");
 
-    printf("\n%s from %s", ds_member_text(over, "name"),
-           ds_show(json_object_get(over, "from"), unit).text);
-    printf(" to %s: %s %s\n", ds_show(json_object_get(over, "to"), unit).text,
-           ds_member_flag(over, "stable_at_from") ? "stable" : "unstable",
+    printf("\n%s from %s", ds_member_text(range, "name"),
+           ds_show(json_object_get(range, "from"), unit).text);
+    printf(" to %s: %s %s\n", ds_show(json_object_get(range, "to"), unit).text,
+           ds_member_flag(range, "stable_at_from") ? "stable" : "unstable",
            json_array_size(crossings) ? "at first" : "throughout");
     for (size_t i = 0; i < json_array_size(crossings); i++)
         print_crossing(json_array_get(crossings, i), unit);
-    print_best(over);
+    print_best(range);
 }
 
 static void print(const struct ds_call *call, const json_t *result)
@@ -364,10 +364,10 @@ static void print(const struct ds_call *call, const json_t *result)
     print_roots(result);
     for (size_t i = 0; i < json_array_size(margins); i++)
         print_margin(json_array_get(margins, i));
-    if (json_is_object(json_object_get(result, "over")))
-        print_sweep(json_object_get(result, "over"), json_object_get(result, "crossings"));
-    if (*ds_member_text(result, "path"))
-        printf("\ndrew the roots in %s\n", ds_member_text(result, "path"));
+    if (json_is_object(json_object_get(result, "range")))
+        print_sweep(json_object_get(result, "range"), json_object_get(result, "crossings"));
+    if (*ds_member_text(result, "plot"))
+        printf("\ndrew the roots in %s\n", ds_member_text(result, "plot"));
     fflush(stdout);
     ds_print_warnings(result);
 }
@@ -385,10 +385,9 @@ const struct ds_command ds_command_stability = {
         "so the exit status is 0.",
     .result =
         "Gives stable, marginal, equilibrium, roots (real, omega), neutral, measured (null, or the "
-        "band: from, to, edge_gain), margins, over, "
-        "warnings, and "
-        "crossings: each with value, kind, omega, stable_below, stable_above, type, delta and "
-        "critical_cubic_gain.",
+        "band: from, to, edge_gain), margins, range (null, or name, unit, from, to), plot, "
+        "warnings, and crossings: each with value, kind, omega, stable_below, stable_above, type, "
+        "delta and critical_cubic_gain.",
     .uses = DS_USES(
         DS_ANALYSIS_USES, {&ds_option_over, .help = "Any parameter that is a real number."},
         {&ds_option_range, .help = "The values of that parameter to search."},

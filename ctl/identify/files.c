@@ -60,8 +60,9 @@ static void print_rows(FILE *file, const struct ds_identified *identified, size_
         fprintf(file, "%s,%.9g,%.6g,%.6f,", identified->design.channels[channel].name,
                 point->frequency, point->amplitude, reading->coherence);
         if (ds_identify_is_sound(reading))
-            fprintf(file, "%.9g,%.9g,%.9g,%.9g,%.3g\n", cabs(reading->response), phases[i],
-                    creal(reading->response), cimag(reading->response), reading->uncertainty);
+            fprintf(file, "%.9g,%.9g,%.9g,%.9g,%.3g\n", cabs(reading->response),
+                    phases[i] * M_PI / 180, creal(reading->response), cimag(reading->response),
+                    reading->uncertainty);
         else
             fputs(",,,,\n", file);
     }
@@ -73,8 +74,7 @@ bool ds_identified_table(const struct ds_identified *identified, const char *pat
     struct page page;
 
     open_page(&page);
-    fputs("input,frequency_hz,amplitude,coherence,gain,phase_deg,real,imaginary,uncertainty\n",
-          page.file);
+    fputs("input,frequency,amplitude,coherence,gain,phase,real,imaginary,uncertainty\n", page.file);
     for (size_t i = 0; i < identified->design.channel_count; i++)
         print_rows(page.file, identified, i);
     return save_page(&page, path, error);

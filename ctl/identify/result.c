@@ -211,7 +211,7 @@ static void print_uses(const json_t *result)
 static void print_changes(const json_t *result)
 {
     json_t *changes = json_object_get(result, "changes");
-    const char *folder = ds_member_text(result, "folder");
+    const char *folder = ds_member_text(result, "path");
 
     if (json_object_size(changes) == 0)
         return;

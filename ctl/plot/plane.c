@@ -13,7 +13,9 @@
 
 const struct ds_option ds_plane_and = {"--and", "NAME", .kind = DS_VALUE_NAME};
 const struct ds_option ds_plane_and_range = {"--and-range", "A:B", .kind = DS_VALUE_TEXT};
-const struct ds_option ds_plane_grid = {"--grid", "N", .kind = DS_VALUE_COUNT};
+const struct ds_option ds_plane_and_steps = {"--and-steps", "N", .kind = DS_VALUE_COUNT};
+const struct ds_option ds_plane_compare = {"--compare", "NAME=VALUE", DS_VALUE_SETTING,
+                                           .repeats = true, .own_meaning = true};
 const struct ds_option ds_plane_points = {"--points", "FILE", .kind = DS_VALUE_FILE};
 const struct ds_option ds_plane_x_label = {"--x-label", "TEXT", .kind = DS_VALUE_TEXT};
 const struct ds_option ds_plane_y_label = {"--y-label", "TEXT", .kind = DS_VALUE_TEXT};
@@ -113,7 +115,7 @@ static bool check_folder(const char *path, struct ds_error *error)
 
 bool ds_plane_check_files(struct ds_call *call)
 {
-    const char *picture = ds_call_text(call, &ds_option_out_file);
+    const char *picture = ds_call_text(call, &ds_option_plot);
     struct ds_error error;
 
     if (picture && !ds_figure_check_path(picture, &error))

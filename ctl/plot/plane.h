@@ -9,12 +9,12 @@
 #include "ctl/plot/figure.h"
 #include "ctl/plot/stamp.h"
 
-extern const struct ds_option ds_plane_and, ds_plane_and_range, ds_plane_grid, ds_plane_points;
-extern const struct ds_option ds_plane_x_label, ds_plane_y_label;
+extern const struct ds_option ds_plane_and, ds_plane_and_range, ds_plane_and_steps;
+extern const struct ds_option ds_plane_compare, ds_plane_points, ds_plane_x_label, ds_plane_y_label;
 
 /* clang-format off */
 #define DS_PLANE_PICTURE_USES \
-    {&ds_option_out_file, .help = "Draw it in this file: .png, .svg or .pdf."}, \
+    {&ds_option_plot, .help = "Draw it in this file: .png, .svg or .pdf."}, \
     {&ds_option_title, .help = "Put this above the picture."}, \
     {&ds_plane_x_label, .help = "The whole label of the horizontal axis, whose numbers are " \
                                 "then SI. Default: the name and the unit."}, \

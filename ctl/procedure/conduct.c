@@ -157,7 +157,7 @@ static void announce(const struct conduct *conduct, int fd)
 {
     const char *folder = conduct->folder.text;
     json_t *result =
-        json_pack("{sb so si}", "detached", true, "folder", ds_json_text(folder), "pid", getpid());
+        json_pack("{sb so si}", "detached", true, "path", ds_json_text(folder), "pid", getpid());
 
     if (conduct->call->json)
         ds_print_json(result, JSON_INDENT(2));
@@ -193,7 +193,7 @@ static bool perform(struct conduct *conduct)
         ds_call_fail(conduct->call, site->unreachable ? DS_EXIT_UNREACHABLE : DS_EXIT_FAILED, "%s",
                      error.message);
 
-    conduct->common = json_pack("{so sb sf sO s[]}", "folder",
+    conduct->common = json_pack("{so sb sf sO s[]}", "path",
                                 ds_json_text(conduct->book ? conduct->folder.text : NULL),
                                 "rehearsal", conduct->rehearsal, "rig_time",
                                 ds_stand_elapsed(conduct->stand), "runs", site->runs, "warnings");
@@ -300,7 +300,6 @@ void ds_conduct_print(const json_t *result)
     printf("%s %.1f s of rig time%s%s\n",
            ds_member_flag(result, "rehearsal") ? "rehearsed in virtual time:" : "took",
            ds_member_number(result, "rig_time"),
-           *ds_member_text(result, "folder") ? "; results in " : "",
-           ds_member_text(result, "folder"));
+           *ds_member_text(result, "path") ? "; results in " : "", ds_member_text(result, "path"));
     ds_print_warnings(result);
 }

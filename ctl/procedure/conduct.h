@@ -49,7 +49,7 @@ struct ds_procedure {
 };
 
 /* For a command's `result`. */
-#define DS_PROCEDURE_RESULT "Also folder, rehearsal, rig_time, runs and warnings."
+#define DS_PROCEDURE_RESULT "Also path (the folder), rehearsal, rig_time, runs and warnings."
 
 /* Prints those members. */
 void ds_conduct_print(const json_t *result);

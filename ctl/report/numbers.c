@@ -105,7 +105,7 @@ static json_t *describe_counts(const struct ds_row_counts *counts)
     return json_pack("{sI sI sI sI sI sI}", "late", (json_int_t)counts->late, "limited",
                      (json_int_t)counts->limited, "saturated", (json_int_t)counts->saturated,
                      "clamped", (json_int_t)counts->clamped, "gaps", (json_int_t)counts->gaps,
-                     "lost_ticks", (json_int_t)counts->lost);
+                     "dropped", (json_int_t)counts->lost);
 }
 
 static json_t *describe_signals(const struct ds_assessment *assessment)

@@ -120,8 +120,8 @@ void ds_page_timing(const struct ds_page *page)
     ds_html(page->out, "<tr><td>%s</td><td>%s</td><td>%s</td>",
             ds_label_quantity(info->rate, "Hz").text, ds_number(info->decimation).text,
             ds_number(ds_member_number(page->report, "rows")).text);
-    for (const char *const *key = DS_TEXTS("late", "limited", "saturated", "gaps", "lost_ticks");
-         *key; key++)
+    for (const char *const *key = DS_TEXTS("late", "limited", "saturated", "gaps", "dropped"); *key;
+         key++)
         ds_html(page->out, "<td>%s</td>", ds_number(ds_member_number(counts, *key)).text);
     ds_html(page->out, "</tr>\n</table>\n");
     put_delays(page);

@@ -150,7 +150,7 @@ json_t *ds_run_summary(const char *folder)
         ds_text_copy(path.text, sizeof path.text, folder);
 
     json_t *summary = json_pack("{so so so}", "name", ds_json_text(basename(path.text)), "path",
-                                ds_json_text(path.text), "bytes", count_bytes(folder));
+                                ds_json_text(path.text), "size", count_bytes(folder));
 
     json_object_update_new(summary, reader ? describe(reader) : describe_damage(&error));
     ds_run_reader_close(reader);

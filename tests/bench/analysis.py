@@ -26,7 +26,7 @@ COMMANDS = [
     ("chart, three compared", CHART + "".join(f" --compare model.chi={chi}"
                                               for chi in (0.02, 0.3, 0.8)), 2),
     ("branch", BRANCH, 5),
-    ("branch, four together", BRANCH + "".join(f" --also kappa_nl1={gain}"
+    ("branch, four together", BRANCH + "".join(f" --compare kappa_nl1={gain}"
                                                for gain in (2e-4, 4e-4, 1e-3)), 5),
 ]
 

@@ -180,7 +180,7 @@ def test_the_shipped_plan_jumps_at_the_crossing_and_the_fold():
     folder = Folder((CONF / "arm-hybrid.yaml").read_text())
     sweep = folder.run((CONF / "plans/hysteresis.yaml").read_text())["sweeps"][0]
     branch = dsctl("branch", "arm-hybrid.yaml", {"tau": 0.15, "kappa_nl2": 3}, "--over", "kappa2",
-                   "--start", -4, "--range", "-4.2:-3", "--at", -3.725)
+                   "--start", -4, "--range", "-4.2:-3", "--orbits-at", -3.725)
     up, drop = sweep["jumps"]
     there = [point["amplitude"] for point in sweep["points"] if point["value"] == -3.725]
 

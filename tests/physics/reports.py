@@ -145,7 +145,7 @@ def test_decimated_rows_gaps_and_few_signals_keep_the_verdict():
     report = judge(derive("plain", "holed", holed, [gap]))
     near(report["reference_error"],
          error(holed["model.y"], lab("ideal", {}, "--reference")["model.y"][kept]), relative=1e-9)
-    assert (report["counts"]["gaps"], report["counts"]["lost_ticks"]) == (1, 500)
+    assert (report["counts"]["gaps"], report["counts"]["dropped"]) == (1, 500)
 
     simulated("few", "pendulum-lab.yaml", 2, {"log.signals": "model.v"})
     report = judge("few")

@@ -109,10 +109,12 @@ def test_a_decay_too_slow_to_follow_is_undecided():
 def test_the_threshold_over_a_parameter():
     with tempfile.TemporaryDirectory() as folder:
         result = basin("arm-control.yaml", "rig.specimen.initial.x1", "0:2", COARSE, "--and",
-                       "rig.specimen.mu", "--and-range", "-1:1", "--grid", 3, "--csv",
-                       f"{folder}/basin.csv", "--out", f"{folder}/basin.svg")
+                       "rig.specimen.mu", "--and-range", "-1:1", "--and-steps", 2, "--csv",
+                       f"{folder}/basin.csv", "--plot", f"{folder}/basin.svg")
         rows = list(csv.DictReader(pathlib.Path(folder, "basin.csv").read_text().splitlines()))
         assert ">all recover" in pathlib.Path(folder, "basin.svg").read_text()
+    assert (result["over"], result["unit"]) == ("rig.specimen.initial.x1", "m")
+    assert (result["and"], result["and_unit"]) == ("rig.specimen.mu", "")
     assert [point["value"] for point in result["points"]] == [-1, 0, 1]
     assert (rows[1]["threshold"], rows[1]["outcome"]) == ("", "all_recover")
     for i, expected in [(0, 0.88325), (2, 0.58925)]:

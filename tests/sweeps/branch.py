@@ -127,7 +127,7 @@ def refused(words, *arguments):
 
 def test_the_arm_has_the_reference_folds_and_orbits():
     for (sensor, tau, mu, cubic, start), (folds, orbits) in BRANCHES.items():
-        places = [word for orbit in orbits for word in ("--at", orbit[0])]
+        places = [word for orbit in orbits for word in ("--orbits-at", orbit[0])]
         values = {"tau": tau, "model.mu": mu, f"kappa_nl{sensor}": cubic}
         result = branch("arm.yaml", f"kappa{sensor}", start, values, "--ideal", *places)
 
@@ -165,7 +165,7 @@ def test_the_nearest_crossing_is_found_from_far_outside():
 
 
 def test_a_branch_over_the_delay_meets_the_same_orbits():
-    options = ("--ideal", "--range", "0.05:0.3", "--at", 0.15)
+    options = ("--ideal", "--range", "0.05:0.3", "--orbits-at", 0.15)
     small, large = branch("arm.yaml", "tau", 0.18, {"kappa2": 0.3}, *options)["orbits"][:2]
     near(small["amplitude"], 0.529020702, relative=1e-5)
     near(large["amplitude"], 1.59906433, relative=1e-5)
@@ -174,7 +174,7 @@ def test_a_branch_over_the_delay_meets_the_same_orbits():
 
 def test_a_neutral_cluster_hides_no_growing_multiplier():
     """Near kappa1 = -1 endless multipliers crowd the one that makes these orbits repel."""
-    options = ("--ideal", "--range", "-1:-0.9", "--at", -0.995)
+    options = ("--ideal", "--range", "-1:-0.9", "--orbits-at", -0.995)
     result = branch("arm.yaml", "kappa1", -0.998, {}, *options)
     assert all(point["stable"] is False for point in result["points"])
 
@@ -207,7 +207,7 @@ def check_against_the_engine(file, signal, values, orbit, duration):
 
 def test_the_engine_nears_a_stable_orbit_as_its_multiplier_says():
     values = {"tau": 0.15, "model.mu": -1, "loop.rate": 200}
-    result = branch("arm.yaml", "kappa2", 0.36, values, "--range", "0.3:0.5", "--at", 0.45)
+    result = branch("arm.yaml", "kappa2", 0.36, values, "--range", "0.3:0.5", "--orbits-at", 0.45)
     (orbit,) = result["orbits"]
     values |= {"kappa2": 0.45, "model.initial.x1": 0.2}
     samples = check_against_the_engine("arm.yaml", "model.x1", values, orbit, 2000)
@@ -223,7 +223,7 @@ def test_a_lopsided_orbit_agrees_with_the_engine_and_the_normal_form():
     """A sensor's offset gives the cubic law a square, and so a mean and even harmonics."""
     values = {"tau": 0.8, "inputs.a2.zero": 0.3, "kappa_nl2": 0.3, "rig.specimen.mu": -1}
     result = branch("arm-control.yaml", "kappa2", -0.37, values, "--range", "-0.6:-0.2",
-                    "--at", -0.45)
+                    "--orbits-at", -0.45)
     hopf, first = result["hopf"], result["points"][1]
     swing = (first["max"] - first["min"]) / 2
     near(swing, 2 * np.sqrt((hopf["value"] - first["value"]) / hopf["delta"]), relative=1e-3)
@@ -237,7 +237,7 @@ def test_a_lopsided_orbit_agrees_with_the_engine_and_the_normal_form():
 def test_just_before_a_period_doubling_the_engines_peaks_alternate():
     values = {"tau": 0.8, "inputs.a2.zero": 0.3, "kappa_nl2": 0.3, "rig.specimen.mu": -1,
               "loop.rate": 200}
-    options = ("--range", "-0.05:0.12", "--at", 0.103)
+    options = ("--range", "-0.05:0.12", "--orbits-at", 0.103)
     result = branch("arm-control.yaml", "kappa2", 0.1, values, *options)
     change, orbit = result["changes"][0], result["orbits"][0]
     assert change["kind"] == "doubling" and 0.103 < change["value"] < 0.108 and orbit["stable"]
@@ -275,13 +275,13 @@ def test_a_hybrid_branch_starts_where_the_running_loop_loses_stability_or_says_s
 def test_it_draws_and_tabulates_several_branches():
     with tempfile.TemporaryDirectory() as folder:
         picture, table = pathlib.Path(folder, "a b.svg"), pathlib.Path(folder, "a.csv")
-        result = branch("arm.yaml", "kappa1", 0.44, {}, "--ideal", "--range", "0.3:0.55", "--also",
-                        "model.mu=-1", "--out", picture, "--csv", table)
+        result = branch("arm.yaml", "kappa1", 0.44, {}, "--ideal", "--range", "0.3:0.55",
+                        "--compare", "model.mu=-1", "--plot", picture, "--csv", table)
         rows = list(csv.DictReader(table.open()))
         for words in ("μ = 1", "μ = −1", "Hopf point", "fold", "bistable", "gain κ₁"):
             assert words in picture.read_text(), words
 
-    (other,) = result["also"]
+    (other,) = result["compared"]
     assert len(rows) == len(result["points"]) + len(other["points"])
     (fold,) = [row for row in rows if row["kind"] == "fold"]
     assert fold["branch"] == "2"
@@ -296,7 +296,7 @@ def test_what_has_no_branch_is_explained():
     refused("higher loop.rate", "arm-control.yaml", "kappa1", -0.5, {"loop.rate": 100})
     refused("fewer than 20 ticks", "arm-hybrid.yaml", "kappa1", -0.5, {})
     refused("--start", "arm.yaml", "delay", "3 kg", {}, "--ideal")
-    refused(".png", "arm.yaml", "kappa1", 0.44, {}, "--out", "a.gif")
+    refused(".png", "arm.yaml", "kappa1", 0.44, {}, "--plot", "a.gif")
 
 
 physics.run(globals())

@@ -117,7 +117,7 @@ def test_the_arm_follows_its_d_curve():
 def test_quantities_along_the_boundary_are_the_tabulated_ones():
     with tempfile.TemporaryDirectory() as folder:
         chart("arm.yaml", ("tau", "0.1:0.8"), ("kappa2", "-4:1"), {}, "--ideal", "--grid", 15,
-              "--boundary", f"{folder}/boundary.csv")
+              "--boundary-csv", f"{folder}/boundary.csv")
         rows = list(csv.DictReader(pathlib.Path(folder, "boundary.csv").read_text().splitlines()))
     for tau, kappa, omega, delta, cubic in [(0.15, 0.3599540, 0.677145, 1.46077, -0.686505),
                                             (0.15, -3.4432991, 2.522590, -39.9269, 8.90871),
@@ -160,7 +160,7 @@ def test_a_link_topples_by_a_real_root_once_gravity_points_up():
 
 def test_the_picture_names_what_it_shows():
     with tempfile.TemporaryDirectory() as folder:
-        chart("arm.yaml", ("tau", "0:2"), ("kappa2", "-2:1"), {}, "--grid", 30, "--out",
+        chart("arm.yaml", ("tau", "0:2"), ("kappa2", "-2:1"), {}, "--grid", 30, "--plot",
               f"{folder}/chart.svg", "--along", "frequency", "--compare", "model.chi=0.1",
               "--y-label", "`gain` & more")
         picture = pathlib.Path(folder, "chart.svg").read_text()
@@ -182,7 +182,8 @@ def test_measured_points_as_a_spreadsheet_saves_them():
         table, picture = pathlib.Path(folder, "points.csv"), pathlib.Path(folder, "chart.svg")
         table.write_text('\ufeffMonday\r\nrig.specimen.m;note;"total_delay (ms)"\r\n'
                          '0,225;"a;b";95\r\n;;\r\n900 g;;0,2 s\r\n')
-        result = chart("pendulum.yaml", *axes, {}, "--grid", 4, "--points", table, "--out", picture)
+        result = chart("pendulum.yaml", *axes, {}, "--grid", 4, "--points", table,
+                       "--plot", picture)
         assert ">measured" in picture.read_text() and "1 of the 2" in result["warnings"][0]
         assert np.allclose([(p["x"], p["y"]) for p in result["points"]],
                            [(0.095, 0.225), (0.2, 0.9)])
@@ -203,7 +204,7 @@ def test_mistakes_are_named():
         (tau, ("kappa1", "1:0"), [], 2, "lower value first"),
         (("tau", "-2:-1"), gain, [], 1, "no point of the chart"),
         (tau, gain, ["--grid", 1], 1, "2 to 2000"),
-        (tau, gain, ["--out", "chart.jpg"], 2, ".png"),
+        (tau, gain, ["--plot", "chart.jpg"], 2, ".png"),
         (tau, gain, ["--csv", "/nowhere/grid.csv"], 1, "cannot write"),
         (tau, gain, ["--grid", 3, "--compare", "tau=1"], 1, "third parameter"),
     ]:

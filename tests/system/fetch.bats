@@ -15,7 +15,7 @@ record() {
     for size in 0 1 2 3; do head -c $size /dev/urandom >"runs/long/note $size"; done
     start_daemon "$CONF/arm.yaml"
 
-    dsctl fetch long --json | holds '.path == "long" and .rows == 5001 and .bytes > 300000'
+    dsctl fetch long --json | holds '.path == "long" and .rows == 5001 and .size > 300000'
     diff -r long runs/long
     run -1 dsctl fetch long
     [[ $output == *'exists already'* ]]

@@ -30,13 +30,15 @@ load ../support/daemon
     grep -q "rehearsal found" bode.svg
     [[ $(head -c 4 found/response.png) == *PNG ]]
     "$PYTHON" - <<'PY'
-import csv
+import cmath, csv
 rows = [row for row in csv.DictReader(open("found/response.csv")) if row["gain"]]
 assert len(rows) > 10
 for row in rows:
-    ratio = float(row["frequency_hz"]) / 15
+    ratio = float(row["frequency"]) / 15
     expected = 1 / abs(1 - ratio**2 + 1.414j * ratio)
     assert abs(float(row["gain"]) - expected) < 0.002 + 4 * float(row["uncertainty"]), row
+    response = complex(float(row["real"]), float(row["imaginary"]))
+    assert abs(cmath.rect(float(row["gain"]), float(row["phase"])) - response) < 1e-6, row
 PY
 
     run -2 dsctl identify "$CONF/pendulum-lab.yaml" --apply

@@ -153,7 +153,7 @@ YAML
 
 @test "shapes are drawn along a beam, or else by coordinate" {
     dsctl modes "$CONF/link.yaml" --set model.modes=12 --plot link.svg --json |
-        holds '.path == "link.svg"'
+        holds '.plot == "link.svg"'
     run -0 "$PYTHON" -m picture texts link.svg
     [[ $output == *"distance from the root (m)"* && $output == *"1: 1.289 Hz"*"12: 223.3 Hz"* ]]
 
