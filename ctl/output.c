@@ -52,6 +52,36 @@ struct ds_shown ds_show_fault(const json_t *fault)
     return shown;
 }
 
+struct ds_number ds_show_nanoseconds(double nanoseconds)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    struct ds_number shown;
+    size_t unit = 0;
+
+    for (; nanoseconds >= 999.5 && unit + 1 < DS_COUNT(units); unit++)
+        nanoseconds /= 1000;
+    ds_text_format(shown.text, sizeof shown.text, "%.3g %s", nanoseconds, units[unit]);
+    return shown;
+}
+
+const char *ds_show_activity(const json_t *status)
+{
+    static const char *const phases[][2] = {
+        {"match", ", matching the outputs to their sensors"},
+        {"enable", ", enabling the drive"},
+        {"centre", ", moving to the centre"},
+        {"fade_in", ", fading in"},
+        {"fade_out", ", fading out"},
+        {"safe", ", making the outputs safe"},
+    };
+
+    for (size_t i = 0; i < DS_COUNT(phases); i++) {
+        if (ds_text_equal(ds_member_text(status, "phase"), phases[i][0]))
+            return phases[i][1];
+    }
+    return ds_member_flag(status, "settled") ? "" : ", a change is ramping";
+}
+
 int ds_column_width(const json_t *array, const char *key, int least)
 {
     for (size_t i = 0; i < json_array_size(array); i++) {

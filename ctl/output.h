@@ -24,6 +24,12 @@ struct ds_shown ds_show_count(long long count, const char *noun);
 /* "fault at tick N: REASON". */
 struct ds_shown ds_show_fault(const json_t *fault);
 
+/* Three digits, in ns, us, ms or s. */
+struct ds_number ds_show_nanoseconds(double nanoseconds);
+
+/* What follows a status's state, such as ", fading in". Empty where the state tells all. */
+const char *ds_show_activity(const json_t *status);
+
 /* The length of the longest of that member's texts in an array of objects, or `least`. */
 int ds_column_width(const json_t *array, const char *key, int least);
 

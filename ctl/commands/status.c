@@ -17,44 +17,13 @@ static json_t *run(struct ds_call *call)
     return ds_client_ask(call, "status", params);
 }
 
-static struct ds_number duration(double nanoseconds)
-{
-    static const char *const units[] = {"ns", "us", "ms", "s"};
-    struct ds_number shown;
-    size_t unit = 0;
-
-    for (; nanoseconds >= 999.5 && unit + 1 < DS_COUNT(units); unit++)
-        nanoseconds /= 1000;
-    ds_text_format(shown.text, sizeof shown.text, "%.3g %s", nanoseconds, units[unit]);
-    return shown;
-}
-
-/* Empty for the phases that the state's name already tells. */
-static const char *activity(const json_t *status)
-{
-    static const char *const phases[][2] = {
-        {"match", ", matching the outputs to their sensors"},
-        {"enable", ", enabling the drive"},
-        {"centre", ", moving to the centre"},
-        {"fade_in", ", fading in"},
-        {"fade_out", ", fading out"},
-        {"safe", ", making the outputs safe"},
-    };
-
-    for (size_t i = 0; i < DS_COUNT(phases); i++) {
-        if (ds_text_equal(ds_member_text(status, "phase"), phases[i][0]))
-            return phases[i][1];
-    }
-    return ds_member_flag(status, "settled") ? "" : ", a change is ramping";
-}
-
 static void print_state(const json_t *status)
 {
     const json_t *fault = json_object_get(status, "fault");
     const char *card = ds_member_text(status, "card");
 
     printf(LABEL "%s%s\n", "state", ds_member_text(status, "state"),
-           ds_member_flag(status, "hung") ? ", but THE LOOP HANGS" : activity(status));
+           ds_member_flag(status, "hung") ? ", but THE LOOP HANGS" : ds_show_activity(status));
     if (json_is_object(fault))
         printf(LABEL "%s (at tick %lld; 'dsctl reset' clears it)\n", "fault",
                ds_member_text(fault, "reason"), ds_member_whole(fault, "tick"));
@@ -108,10 +77,10 @@ static void print_realtime(const json_t *realtime)
 static void print_quantiles(const char *label, const json_t *times)
 {
     printf(LABEL "p50 %-8s  p99 %-8s  p99.9 %-8s  max %s\n", label,
-           duration(ds_member_number(times, "p50")).text,
-           duration(ds_member_number(times, "p99")).text,
-           duration(ds_member_number(times, "p999")).text,
-           duration(ds_member_number(times, "max")).text);
+           ds_show_nanoseconds(ds_member_number(times, "p50")).text,
+           ds_show_nanoseconds(ds_member_number(times, "p99")).text,
+           ds_show_nanoseconds(ds_member_number(times, "p999")).text,
+           ds_show_nanoseconds(ds_member_number(times, "max")).text);
 }
 
 static void print_delay(const json_t *delay)
@@ -178,7 +147,7 @@ static void print_histogram(const char *title, const json_t *buckets)
 
     printf("\n%-14s %10s  (logarithmic bars)\n", title, "ticks");
     for (int octave = first; octave <= last; octave++) {
-        printf("up to %8s %10.0f%s", duration(ldexp(1, octave)).text, counts[octave],
+        printf("up to %8s %10.0f%s", ds_show_nanoseconds(ldexp(1, octave)).text, counts[octave],
                counts[octave] > 0 ? "  " : "");
         for (int i = (int)ceil(log1p(counts[octave]) / log1p(most) * BAR_WIDTH); i > 0; i--)
             putchar('#');
