@@ -42,7 +42,7 @@ run_page() {
 }
 
 @test "the page on charts and basins, on coarse grids" {
-    run_page charts 's/^dsctl chart /&--grid 16 /; s/0.25:0.45 --grid 9/0.4:0.45 --grid 2/
+    run_page charts 's/^dsctl chart /&--grid 16 /; s/0.25:0.45 --and-steps 8/0.4:0.45 --and-steps 1/
         s/^dsctl basin [^ ]+/& --set loop.rate=500 --set rig.specimen.c=100/'
 }
 
