@@ -39,10 +39,10 @@ static struct ds_change *list_changes(json_t *settings)
     return changes;
 }
 
-static struct ds_test *parse(struct ds_call *call, const char *text, const json_t *bench,
-                             struct ds_test_options options)
+/* `path` is NULL for the daemon's text. */
+static struct ds_test *parse(struct ds_call *call, const char *path, const char *text,
+                             const json_t *bench, struct ds_test_options options)
 {
-    const char *path = ds_call_text(call, &ds_operand_test);
     json_t *settings = ds_call_settings(call);
     struct ds_change *changes = list_changes(settings);
 
@@ -63,16 +63,26 @@ static struct ds_test *parse(struct ds_call *call, const char *text, const json_
     return test ? test : ds_call_fail_problems(call, &problems);
 }
 
+struct ds_test *ds_configuration_parse(struct ds_call *call, const char *path, const char *text)
+{
+    return parse(call, path, text, NULL, (struct ds_test_options){0});
+}
+
 struct ds_test *ds_configuration_read(struct ds_call *call, struct ds_test_options options)
 {
-    const char *path = ds_call_text(call, &ds_operand_test);
+    return ds_configuration_read_from(call, ds_call_text(call, &ds_operand_test), options);
+}
+
+struct ds_test *ds_configuration_read_from(struct ds_call *call, const char *path,
+                                           struct ds_test_options options)
+{
     struct ds_store *store = NULL;
     json_t *bench = NULL;
     char *text = path ? ds_source_read(call, path) : text_from_daemon(call, &bench, &store);
 
     options.store = store;
 
-    struct ds_test *test = text ? parse(call, text, bench, options) : NULL;
+    struct ds_test *test = text ? parse(call, path, text, bench, options) : NULL;
 
     ds_store_destroy(store);
     json_decref(bench);
@@ -122,12 +132,12 @@ json_t *ds_configuration_send_files(struct ds_call *call, const char *text)
                                       .change_count = json_object_size(settings),
                                       .matlab = ds_matlab_read_array};
     struct ds_store *store = NULL;
-    json_t *copies = ds_test_gather(text, ds_source_name(ds_call_text(call, &ds_operand_test)),
-                                    &options, &store);
+    const char *path = ds_call_text(call, &ds_operand_test);
+    json_t *copies = ds_test_gather(text, ds_source_name(path), &options, &store);
 
     free(changes);
     if (!copies) {
-        ds_test_destroy(parse(call, text, NULL, (struct ds_test_options){0}));
+        ds_test_destroy(ds_configuration_parse(call, path, text));
         ds_call_fail(call, DS_EXIT_FAILED, "its files changed while they were read; try again");
     }
 

@@ -17,6 +17,7 @@ ctl_libdsctl_a_SOURCES = \
 	ctl/options.c ctl/options.h \
 	ctl/output.c ctl/output.h \
 	ctl/parse.c ctl/parse.h \
+	ctl/procedure/cautions.c ctl/procedure/cautions.h \
 	ctl/source.c ctl/source.h \
 	ctl/table.c ctl/table.h \
 	ctl/value.c ctl/value.h \

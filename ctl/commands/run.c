@@ -4,6 +4,7 @@
 #include "config/yaml.h"
 #include "ctl/output.h"
 #include "ctl/plot/stamp.h"
+#include "ctl/procedure/cautions.h"
 #include "ctl/procedure/conduct.h"
 #include "ctl/procedure/sweep_report.h"
 #include "ctl/source.h"
@@ -31,17 +32,11 @@ static void caution(const struct ds_call *call, struct job *job, json_t *text)
 
 static void caution_of_steps(const struct ds_call *call, struct job *job)
 {
-    const char *last = "";
+    json_t *texts = ds_cautions_of(job->schedule, job->finished);
 
-    for (size_t i = job->finished; i < job->schedule->count; i++) {
-        const struct ds_step *step = &job->schedule->steps[i];
-
-        if (*step->caution && !ds_text_equal(step->caution, last)) {
-            caution(call, job,
-                    json_sprintf("step %zu, line %d: %s", i + 1, step->line, step->caution));
-            last = step->caution;
-        }
-    }
+    for (size_t i = 0; i < json_array_size(texts); i++)
+        caution(call, job, json_incref(json_array_get(texts, i)));
+    json_decref(texts);
 }
 
 static struct ds_test *read_first_test(const struct ds_test *like, const char *folder)

@@ -27,6 +27,46 @@ swing() {
     holds '[.errors[] | [.file, .line]] == [["bad.yaml", 1], ["bad.yaml", 2]]' <<<"$output"
 }
 
+@test "check takes a bench file" {
+    local bench=$CONF/benches/ni-pci-6221.yaml
+
+    run -0 dsctl check "$bench"
+    [[ $output == *"no errors; a bench with "* ]]
+    dsctl check - --json <"$bench" | holds '.kind == "bench" and .rate == null and
+        any(.signals[]; . == {name: "inputs.force", unit: "N"})'
+    diff <(dsctl check "$bench" --json | jq keys) <(swing | dsctl check - --json | jq keys)
+
+    printf '%s\n' 'format: 1' 'devices: {card: /dev/comedi0}' \
+        'inputs: {x: {unit: m, scale: 1, range: 10, channel: -1}}' >bad.yaml
+    run -1 dsctl check bad.yaml --json
+    holds '[.errors[] | [.line, .name]] == [[3, "inputs.x.channel"]]' <<<"$output"
+    run -2 dsctl check "$bench" --set loop.rate=500
+    run -2 dsctl check "$bench" "$CONF/arm.yaml"
+}
+
+@test "check tries a plan on a test, or on the daemon's" {
+    printf 'steps:\n  - wait: 1 s\n  - set: {kappa1: 0.6}\n' >plan.yaml
+
+    dsctl check plan.yaml "$CONF/arm-hybrid.yaml" --json | holds '.kind == "plan" and
+        .file == "plan.yaml" and (.warnings[0] | test("step 2, line 3: .*unstable"))'
+    run -1 dsctl check plan.yaml "$CONF/arm-hybrid.yaml" --set guard=refuse
+    run -1 dsctl check plan.yaml "$CONF/pendulum.yaml"
+    [[ $output == "plan.yaml:3: "*"no feedback"* && ${#lines[@]} == 1 ]]
+    run -3 dsctl check plan.yaml
+    [[ $output == *"dsctl check PLAN TEST"* ]]
+
+    start_daemon "$CONF/arm-hybrid.yaml"
+    run -0 dsctl check plan.yaml
+    [[ $output == "plan.yaml: no errors; a plan"* ]]
+}
+
+@test "a gain for a test without feedback is one error" {
+    start_daemon "$CONF/pendulum.yaml"
+
+    run -1 dsctl set kappa1 0.4
+    [[ $output == *"kappa1: this test has no feedback"* && ${#lines[@]} == 1 ]]
+}
+
 @test "--bench-dir is where a bench's name is looked for" {
     mkdir benches
     echo 'nonsense: 1' >benches/lab.yaml
