@@ -4,20 +4,15 @@ include ctl/plot/local.mk
 # its own, without the heavy commands, and so needs none of their libraries.
 noinst_LIBRARIES += ctl/libdsctl.a
 ctl_libdsctl_a_SOURCES = \
-	ctl/analysis.c ctl/analysis.h \
-	ctl/branch_report.c ctl/branch_report.h \
-	ctl/boundaries.c ctl/boundaries.h \
 	ctl/call.c ctl/call.h \
 	ctl/client.c ctl/client.h \
 	ctl/command.h \
 	ctl/configuration.c ctl/configuration.h \
 	ctl/help.c ctl/help.h \
-	ctl/mode_plot.c ctl/mode_plot.h \
 	ctl/names.c ctl/names.h \
 	ctl/options.c ctl/options.h \
 	ctl/output.c ctl/output.h \
 	ctl/parse.c ctl/parse.h \
-	ctl/procedure/cautions.c ctl/procedure/cautions.h \
 	ctl/source.c ctl/source.h \
 	ctl/table.c ctl/table.h \
 	ctl/value.c ctl/value.h \
@@ -71,6 +66,7 @@ include ctl/init/local.mk
 include ctl/panel/local.mk
 include ctl/procedure/local.mk
 include ctl/report/local.mk
+include ctl/stability/local.mk
 include ctl/watch/local.mk
 
 bin_PROGRAMS += ctl/dsctl

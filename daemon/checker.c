@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "daemon/thread.h"
+#include "daemon/host/thread.h"
 
 #define STACK_BYTES ((size_t)1024 * 1024)
 #define JOIN_SECONDS 2

@@ -1,6 +1,6 @@
 #include "daemon/claim.h"
 
-#include "daemon/journal.h"
+#include "daemon/host/journal.h"
 #include "daemon/methods.h"
 #include "daemon/restart.h"
 #include "rpc/json.h"

@@ -5,7 +5,7 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-#include "daemon/journal.h"
+#include "daemon/host/journal.h"
 #include "rpc/json.h"
 #include "setup/describe.h"
 

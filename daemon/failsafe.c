@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "daemon/journal.h"
+#include "daemon/host/journal.h"
 #include "daq/bench.h"
 #include "daq/comedi/comedi.h"
 

@@ -11,7 +11,7 @@
 
 #include "base/text.h"
 #include "daemon/failsafe.h"
-#include "daemon/journal.h"
+#include "daemon/host/journal.h"
 
 #define LOCK_FD 3
 #define POLL_USEC 1000

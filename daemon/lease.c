@@ -1,6 +1,6 @@
 #include "daemon/lease.h"
 
-#include "daemon/journal.h"
+#include "daemon/host/journal.h"
 #include "daemon/methods.h"
 #include "rpc/json.h"
 

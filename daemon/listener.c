@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "daemon/journal.h"
+#include "daemon/host/journal.h"
 #include "rpc/address.h"
 
 bool ds_listener_lock(struct ds_listener *listener, const char *option, struct ds_error *error)

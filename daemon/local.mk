@@ -10,13 +10,15 @@ daemon_dynsubd_SOURCES = \
 	daemon/daemon.c daemon/daemon.h daemon/daemon_private.h \
 	daemon/errands.c \
 	daemon/failsafe.c daemon/failsafe.h \
+	daemon/flight.c daemon/flight.h \
 	daemon/gate.c daemon/gate.h \
 	daemon/guardian.c daemon/guardian.h \
+	daemon/health.c daemon/health.h \
 	daemon/job.c daemon/job.h \
-	daemon/journal.c daemon/journal.h \
 	daemon/judge.c daemon/judge.h \
 	daemon/lease.c daemon/lease.h \
 	daemon/listener.c daemon/listener.h \
+	daemon/logging.c daemon/logging.h \
 	daemon/loop.c daemon/loop.h \
 	daemon/main.c \
 	daemon/matlab.c daemon/matlab.h \
@@ -24,6 +26,7 @@ daemon_dynsubd_SOURCES = \
 	daemon/method_hardware.c \
 	daemon/method_orders.c \
 	daemon/method_params.c \
+	daemon/method_runs.c daemon/method_runs.h \
 	daemon/method_status.c \
 	daemon/method_stream.c \
 	daemon/method_tare.c \
@@ -40,8 +43,9 @@ daemon_dynsubd_SOURCES = \
 	daemon/sleep.h \
 	daemon/station.c daemon/station.h \
 	daemon/swap.c \
-	daemon/thread.c daemon/thread.h \
+	daemon/track.c daemon/track.h \
 	daemon/uploads.c daemon/uploads.h \
 	daemon/users.c daemon/users.h
 
+include daemon/host/local.mk
 include daemon/record/local.mk

@@ -7,7 +7,7 @@
 #include "base/exit.h"
 #include "daemon/daemon.h"
 #include "daemon/failsafe.h"
-#include "daemon/journal.h"
+#include "daemon/host/journal.h"
 #include "daemon/listener.h"
 #include "daemon/matlab.h"
 #include "daemon/restart.h"

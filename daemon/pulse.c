@@ -5,7 +5,7 @@
 
 #include "base/exit.h"
 #include "daemon/daemon.h"
-#include "daemon/journal.h"
+#include "daemon/host/journal.h"
 #include "daemon/restart.h"
 
 #define HUNG_USEC 1000000

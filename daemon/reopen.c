@@ -2,9 +2,9 @@
 
 #include "daemon/daemon_private.h"
 #include "daemon/failsafe.h"
-#include "daemon/journal.h"
+#include "daemon/host/journal.h"
+#include "daemon/host/thread.h"
 #include "daemon/methods.h"
-#include "daemon/thread.h"
 
 #define STACK_BYTES ((size_t)1024 * 1024)
 

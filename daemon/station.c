@@ -1,7 +1,7 @@
 #include "daemon/station.h"
 
+#include "daemon/flight.h"
 #include "daemon/no_card.h"
-#include "daemon/record/flight.h"
 
 static bool attach(struct ds_station *station, struct ds_daq *daq, struct ds_error *error)
 {

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "daemon/failsafe.h"
-#include "daemon/journal.h"
+#include "daemon/host/journal.h"
 
 bool ds_daemon_check_at_rest(struct ds_daemon *daemon, struct ds_error *error)
 {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "ctl/output.h"
-#include "ctl/plot/plane.h"
+#include "ctl/stability/plane.h"
 #include "rpc/json.h"
 
 #define TOLERANCE 5e-5

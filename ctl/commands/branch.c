@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ctl/analysis.h"
-#include "ctl/branch_report.h"
 #include "ctl/output.h"
-#include "ctl/plot/diagram.h"
-#include "ctl/plot/plane.h"
+#include "ctl/stability/analysis.h"
+#include "ctl/stability/branch_report.h"
+#include "ctl/stability/diagram.h"
+#include "ctl/stability/plane.h"
 #include "rpc/json.h"
 
 #define MAX_REACH 1e4 /* of the search for a crossing, against the start or 1 */

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "ctl/output.h"
-#include "ctl/plot/chart_plot.h"
-#include "ctl/plot/plane.h"
+#include "ctl/stability/chart_plot.h"
+#include "ctl/stability/plane.h"
 #include "rpc/json.h"
 #include "setup/changes.h"
 

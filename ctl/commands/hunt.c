@@ -1,9 +1,9 @@
 #include <math.h>
 
-#include "ctl/plot/plane.h"
 #include "ctl/plot/stamp.h"
 #include "ctl/procedure/conduct.h"
 #include "ctl/procedure/hunt_report.h"
+#include "ctl/stability/plane.h"
 #include "procedure/change.h"
 #include "procedure/gauge.h"
 #include "setup/orders.h"

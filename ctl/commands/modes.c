@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "ctl/configuration.h"
-#include "ctl/mode_plot.h"
 #include "ctl/output.h"
 #include "ctl/plot/figure.h"
+#include "ctl/plot/mode_plot.h"
 #include "ctl/plot/stamp.h"
 #include "model/join.h"
 #include "rpc/json.h"

@@ -1,9 +1,9 @@
 #include <math.h>
 
-#include "ctl/boundaries.h"
 #include "ctl/output.h"
 #include "ctl/plot/figure.h"
 #include "ctl/plot/stamp.h"
+#include "ctl/stability/boundaries.h"
 #include "rpc/json.h"
 #include "stability/gaps.h"
 

@@ -1,14 +1,11 @@
 PLOT_SOURCES = \
-	ctl/plot/diagram.c ctl/plot/diagram.h \
-	ctl/plot/chart_plot.c ctl/plot/chart_plot.h \
-	ctl/plot/chart_points.c ctl/plot/chart_points.h \
 	ctl/plot/envelope.c ctl/plot/envelope.h \
 	ctl/plot/figure.c ctl/plot/figure.h \
 	ctl/plot/flags.c ctl/plot/flags.h \
 	ctl/plot/gnuplot.c ctl/plot/gnuplot.h \
 	ctl/plot/label.c ctl/plot/label.h \
 	ctl/plot/layout.c ctl/plot/layout.h \
-	ctl/plot/plane.c ctl/plot/plane.h \
+	ctl/plot/mode_plot.c ctl/plot/mode_plot.h \
 	ctl/plot/run_events.c ctl/plot/run_events.h \
 	ctl/plot/run_plot.c ctl/plot/run_plot.h \
 	ctl/plot/run_signals.c ctl/plot/run_signals.h \

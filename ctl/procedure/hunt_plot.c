@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "ctl/output.h"
-#include "ctl/plot/chart_plot.h"
+#include "ctl/stability/chart_plot.h"
 #include "stability/system.h"
 
 #define CURVE_POINTS 121

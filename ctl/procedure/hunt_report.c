@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "ctl/output.h"
-#include "ctl/plot/plane.h"
 #include "ctl/procedure/hunt_plot.h"
 #include "ctl/procedure/table.h"
+#include "ctl/stability/plane.h"
 #include "rpc/json.h"
 #include "stability/crossing.h"
 

@@ -1,4 +1,5 @@
 ctl_libdsctl_a_SOURCES += \
+	ctl/procedure/cautions.c ctl/procedure/cautions.h \
 	ctl/procedure/conduct.c ctl/procedure/conduct.h \
 	ctl/procedure/detach.c ctl/procedure/detach.h \
 	ctl/procedure/hunt_plot.c ctl/procedure/hunt_plot.h \

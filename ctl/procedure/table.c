@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "ctl/output.h"
-#include "ctl/plot/plane.h"
+#include "ctl/stability/plane.h"
 
 static void print_cell(FILE *file, const json_t *row, const char *key)
 {

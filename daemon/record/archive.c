@@ -6,9 +6,9 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "daemon/journal.h"
+#include "daemon/host/journal.h"
+#include "daemon/host/thread.h"
 #include "daemon/record/stall.h"
-#include "daemon/thread.h"
 #include "record/store.h"
 #include "record/summary.h"
 

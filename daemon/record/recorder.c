@@ -8,8 +8,8 @@
 #include <sys/queue.h>
 #include <unistd.h>
 
+#include "daemon/host/thread.h"
 #include "daemon/record/stall.h"
-#include "daemon/thread.h"
 #include "record/disk.h"
 #include "record/follower.h"
 #include "setup/copies.h"

@@ -1,10 +1,10 @@
-#include "daemon/record/track.h"
+#include "daemon/track.h"
 
 #include <stdlib.h>
 
 #include "daemon/daemon.h"
-#include "daemon/journal.h"
-#include "daemon/record/health.h"
+#include "daemon/health.h"
+#include "daemon/host/journal.h"
 #include "record/npy.h"
 #include "rpc/json.h"
 

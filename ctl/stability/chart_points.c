@@ -1,10 +1,10 @@
-#include "ctl/plot/chart_points.h"
+#include "ctl/stability/chart_points.h"
 
 #include <stdlib.h>
 #include <strings.h>
 
 #include "base/file.h"
-#include "ctl/plot/plane.h"
+#include "ctl/stability/plane.h"
 
 #define MAX_BYTES ((size_t)4 * 1024 * 1024)
 

@@ -1,4 +1,4 @@
-#include "ctl/branch_report.h"
+#include "ctl/stability/branch_report.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The daemon's ordinary threads. */
-#ifndef DS_DAEMON_THREAD_H
-#define DS_DAEMON_THREAD_H
+#ifndef DS_DAEMON_HOST_THREAD_H
+#define DS_DAEMON_HOST_THREAD_H
 
 #include <pthread.h>
 

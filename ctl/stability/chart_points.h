@@ -1,6 +1,6 @@
 /* Points in the plane of a chart, from a CSV file whose header names the two parameters. */
-#ifndef DS_CTL_PLOT_CHART_POINTS_H
-#define DS_CTL_PLOT_CHART_POINTS_H
+#ifndef DS_CTL_STABILITY_CHART_POINTS_H
+#define DS_CTL_STABILITY_CHART_POINTS_H
 
 #include "config/catalog.h"
 

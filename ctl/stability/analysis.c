@@ -1,4 +1,4 @@
-#include "ctl/analysis.h"
+#include "ctl/stability/analysis.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
-#include "daemon/record/health.h"
+#include "daemon/health.h"
 
 #include <math.h>
 
 #include "daemon/daemon.h"
-#include "daemon/journal.h"
+#include "daemon/host/journal.h"
 #include "record/npy.h"
 #include "rpc/json.h"
 

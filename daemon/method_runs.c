@@ -1,9 +1,9 @@
-#include "daemon/record/method_runs.h"
+#include "daemon/method_runs.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "daemon/journal.h"
+#include "daemon/host/journal.h"
 #include "daemon/methods.h"
 #include "daemon/record/jobs.h"
 

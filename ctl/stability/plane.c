@@ -1,4 +1,4 @@
-#include "ctl/plot/plane.h"
+#include "ctl/stability/plane.h"
 
 #include <errno.h>
 #include <libgen.h>

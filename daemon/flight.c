@@ -1,9 +1,9 @@
-#include "daemon/record/flight.h"
+#include "daemon/flight.h"
 
 #include <math.h>
 
 #include "daemon/daemon.h"
-#include "daemon/record/health.h"
+#include "daemon/health.h"
 
 #define MAX_RING_BYTES 512e6
 #define MAX_OWED 2.0 /* s */

@@ -1,13 +1,13 @@
 /* What the commands over two parameters share: the second axis, labels, and their two files. */
-#ifndef DS_CTL_PLOT_PLANE_H
-#define DS_CTL_PLOT_PLANE_H
+#ifndef DS_CTL_STABILITY_PLANE_H
+#define DS_CTL_STABILITY_PLANE_H
 
 #include <stdio.h>
 
-#include "ctl/analysis.h"
 #include "ctl/options.h"
 #include "ctl/plot/figure.h"
 #include "ctl/plot/stamp.h"
+#include "ctl/stability/analysis.h"
 
 extern const struct ds_option ds_plane_and, ds_plane_and_range, ds_plane_and_steps;
 extern const struct ds_option ds_plane_compare, ds_plane_points, ds_plane_x_label, ds_plane_y_label;

@@ -1,6 +1,6 @@
 /* What the commands of the stability analysis share: their subject, ranges, and workers. */
-#ifndef DS_CTL_ANALYSIS_H
-#define DS_CTL_ANALYSIS_H
+#ifndef DS_CTL_STABILITY_ANALYSIS_H
+#define DS_CTL_STABILITY_ANALYSIS_H
 
 #include "ctl/configuration.h"
 #include "stability/system.h"

@@ -1,6 +1,6 @@
 /* What dsctl branch says of a branch: as JSON, and from that as text and as CSV. */
-#ifndef DS_CTL_BRANCH_REPORT_H
-#define DS_CTL_BRANCH_REPORT_H
+#ifndef DS_CTL_STABILITY_BRANCH_REPORT_H
+#define DS_CTL_STABILITY_BRANCH_REPORT_H
 
 #include <jansson.h>
 

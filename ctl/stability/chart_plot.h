@@ -1,9 +1,9 @@
 /* Draws a stability chart, with others to compare, and quantities along its boundary. */
-#ifndef DS_CTL_PLOT_CHART_PLOT_H
-#define DS_CTL_PLOT_CHART_PLOT_H
+#ifndef DS_CTL_STABILITY_CHART_PLOT_H
+#define DS_CTL_STABILITY_CHART_PLOT_H
 
-#include "ctl/plot/chart_points.h"
 #include "ctl/plot/figure.h"
+#include "ctl/stability/chart_points.h"
 #include "stability/chart.h"
 
 #define DS_CHART_PLOT_MAX_CHARTS 6

@@ -1,4 +1,4 @@
-#include "ctl/plot/chart_plot.h"
+#include "ctl/stability/chart_plot.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -5,10 +5,10 @@
 #ifndef DS_DAEMON_LOGGING_H
 #define DS_DAEMON_LOGGING_H
 
+#include "daemon/flight.h"
+#include "daemon/health.h"
 #include "daemon/loop.h"
 #include "daemon/record/archive.h"
-#include "daemon/record/flight.h"
-#include "daemon/record/health.h"
 #include "daemon/record/history.h"
 
 struct ds_logging {

@@ -1,4 +1,4 @@
-#include "ctl/boundaries.h"
+#include "ctl/stability/boundaries.h"
 
 #include <math.h>
 

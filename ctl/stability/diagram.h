@@ -1,6 +1,6 @@
 /* A bifurcation diagram: branches of orbits and the equilibrium, solid where they are stable. */
-#ifndef DS_CTL_PLOT_DIAGRAM_H
-#define DS_CTL_PLOT_DIAGRAM_H
+#ifndef DS_CTL_STABILITY_DIAGRAM_H
+#define DS_CTL_STABILITY_DIAGRAM_H
 
 #include "ctl/plot/figure.h"
 #include "stability/bistable.h"

@@ -1,4 +1,4 @@
-#include "daemon/journal.h"
+#include "daemon/host/journal.h"
 
 #include <ctype.h>
 #include <poll.h>

@@ -1,4 +1,4 @@
-#include "ctl/mode_plot.h"
+#include "ctl/plot/mode_plot.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Draws mode shapes: along the beam where a structure has one, and else by coordinate. */
-#ifndef DS_CTL_MODE_PLOT_H
-#define DS_CTL_MODE_PLOT_H
+#ifndef DS_CTL_PLOT_MODE_PLOT_H
+#define DS_CTL_PLOT_MODE_PLOT_H
 
 #include "model/modes.h"
 

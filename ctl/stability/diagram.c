@@ -1,4 +1,4 @@
-#include "ctl/plot/diagram.h"
+#include "ctl/stability/diagram.h"
 
 #include "base/text.h"
 #include "ctl/plot/gnuplot.h"

@@ -1,6 +1,6 @@
 /* The daemon's log: the journal under systemd, else standard error. Not for the loop thread. */
-#ifndef DS_DAEMON_JOURNAL_H
-#define DS_DAEMON_JOURNAL_H
+#ifndef DS_DAEMON_HOST_JOURNAL_H
+#define DS_DAEMON_HOST_JOURNAL_H
 
 #include <syslog.h>
 

@@ -5,7 +5,7 @@
 #ifndef DS_DAEMON_FLIGHT_H
 #define DS_DAEMON_FLIGHT_H
 
-#include "daemon/record/track.h"
+#include "daemon/track.h"
 #include "setup/test.h"
 
 struct ds_flight {

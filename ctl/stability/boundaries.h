@@ -1,8 +1,8 @@
 /* The boundaries of stability along single parameters, as the command stability reports them. */
-#ifndef DS_CTL_BOUNDARIES_H
-#define DS_CTL_BOUNDARIES_H
+#ifndef DS_CTL_STABILITY_BOUNDARIES_H
+#define DS_CTL_STABILITY_BOUNDARIES_H
 
-#include "ctl/analysis.h"
+#include "ctl/stability/analysis.h"
 #include "stability/system.h"
 
 /* Both add what could not be found, and advice, to the array `warnings`. */

@@ -1,12 +1,12 @@
-#include "daemon/record/logging.h"
+#include "daemon/logging.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "daemon/journal.h"
+#include "daemon/host/journal.h"
+#include "daemon/method_runs.h"
 #include "daemon/methods.h"
-#include "daemon/record/method_runs.h"
 #include "engine/snapshot.h"
 #include "rpc/json.h"
 #include "setup/describe.h"
