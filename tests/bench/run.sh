@@ -46,7 +46,7 @@ for part in "${parts[@]}"; do
 done
 
 echo "$(sed -n '/^model name/{s/.*: //p;q}' /proc/cpuinfo), $(nproc) processors, $(uname -srv)"
-echo "Load average $(cut -d ' ' -f 1 /proc/loadavg). All parts together take about six minutes."
+echo "Load average $(cut -d ' ' -f 1 /proc/loadavg). All parts together take about seven minutes."
 echo
 
 printf 'what\tdynsub\tbaseline\tratio\ttarget\t\n' | lay_out

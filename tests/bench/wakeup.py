@@ -11,7 +11,7 @@ import numpy
 
 import stage
 
-ROUNDS = 15  # of a second each
+ROUNDS = 25  # of a second each
 SPINS = {1000: "300us", 10000: "60us"}
 SIGNALS = 32
 PRIORITY = 80
@@ -67,7 +67,7 @@ def print_ratio(what, ours, theirs, target):
     low, ratio, high = numpy.percentile(ours / theirs, [25, 50, 75])
     stage.row(what, f"{numpy.median(ours) / 1e3:.3g} us",
               f"{numpy.median(theirs) / 1e3:.3g} us cyclictest",
-              f"{ratio:.2g} times ({low:.2g} to {high:.2g})", f"at most {target}", ratio <= target)
+              f"{ratio:.3g} times ({low:.2f} to {high:.2f})", f"at most {target}", ratio <= target)
 
 
 def compare_wakeups(file, rate):
