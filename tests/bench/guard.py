@@ -11,19 +11,21 @@ TARGET = 50
 
 # Safe, near a boundary, and beyond it.
 ARM = [{"kappa1": gain} for gain in (0.1, 0.4, 0.5, 1.2)]
-PENDULUM = [{"total_delay": delay} for delay in (0.05, 0.12, 0.2)]
+PENDULUM = [{"total_delay": delay} for delay in (0.05, 0.12, 0.2, 1)]
 CHANGES = {
     "arm": ARM, "arm-control": ARM, "arm-hybrid": ARM,
     "pendulum": PENDULUM, "pendulum-lab": PENDULUM,
     "link": [{"kappa1": gain} for gain in (-0.1, 0.1, 1)],
-    "link-control": [{"kappa2": gain} for gain in (-3, -6, -12, 1)] + [{"post.hold.kp": 200}],
+    "link-control": [{"kappa2": gain} for gain in (-3, -6, -12, 1)] + [{"post.hold.kp": 200}]
+    + [{"delay": delay} for delay in (0.3, 1)],
 }
 
 
 def measure(daemon, values):
     """A dry run makes the same check, and then a mark takes the same way through the loop."""
     start = time.perf_counter()
-    daemon.call("set", values=values, dry_run=True)
+    if daemon.call("set", values=values, dry_run=True)["guard"]["verdict"] == "unknown":
+        sys.exit(f"the guard cannot tell {values}")
     daemon.call("mark", text="")
     return 1e3 * (time.perf_counter() - start)
 
