@@ -16,6 +16,8 @@ PKG_CHECK_MODULES([COMEDI], [comedilib])
 PKG_CHECK_MODULES([FFTW], [fftw3])
 PKG_CHECK_MODULES([HDF5], [hdf5])
 PKG_CHECK_MODULES([MATIO], [matio])
+PKG_CHECK_MODULES([MICROHTTPD], [libmicrohttpd >= 0.9.74])
+PKG_CHECK_MODULES([NCURSES], [ncursesw])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([SYSTEMD], [libsystemd])
 PKG_CHECK_MODULES([URING], [liburing])
@@ -72,6 +74,12 @@ AC_ARG_WITH([systemd-prefix],
         [install the unit, sysusers and udev files under DIR (default: PREFIX/lib)])],
     [], [with_systemd_prefix='${prefix}/lib'])
 AC_SUBST([systemdprefix], [$with_systemd_prefix])
+
+AC_ARG_WITH([chart-js],
+    [AS_HELP_STRING([--with-chart-js=FILE],
+        [where dsctl panel will find Chart.js 3 (default: where Debian's libjs-chart.js has it)])],
+    [], [with_chart_js=/usr/share/javascript/chart.js/chart.min.js])
+AC_DEFINE_UNQUOTED([DS_CHART_JS], ["$with_chart_js"])
 
 dnl Every such file is a test. Automake cannot parse this, so it reaches make by substitution.
 AC_SUBST([PHYSICS_TESTS],
