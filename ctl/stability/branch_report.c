@@ -8,6 +8,8 @@
 #include "ctl/output.h"
 #include "rpc/json.h"
 
+#define NOTABLE_MISS 2e-3
+
 static json_t *describe_point(const struct ds_branch_point *point)
 {
     enum ds_orbit_stability stability = point->floquet.stability;
@@ -55,8 +57,9 @@ static json_t *describe_end(const struct ds_branch *branch)
                      ds_json_text(text));
 }
 
-json_t *ds_branch_describe(const struct ds_branch *branch, const struct ds_stretches *stable,
-                           const char *change)
+/* `change` is what sets it apart from the test as given, or NULL. */
+static json_t *describe_branch(const struct ds_branch *branch, const struct ds_stretches *stable,
+                               const char *change)
 {
     const struct ds_normal_form *form = &branch->form;
     struct ds_stretches bistable = ds_branch_bistable(branch, stable);
@@ -73,6 +76,45 @@ json_t *ds_branch_describe(const struct ds_branch *branch, const struct ds_stret
 }
 
 /* The first branch is the result itself. NULL after the last. */
+/* The orbits are those of continuous equations, which only come near the sampled loop. */
+static json_t *describe_warnings(const struct ds_branches *branches)
+{
+    json_t *warnings = json_array();
+
+    for (size_t i = 0; i < branches->count && !branches->analysis.test->options.ideal; i++) {
+        const struct ds_variant *variant = &branches->variants[i];
+        double real = variant->request.crossing.t;
+        double miss = fabs(variant->branch.form.t / real - 1);
+
+        if (miss > NOTABLE_MISS && real != 0)
+            json_array_append_new(
+                warnings,
+                json_sprintf("%s%s%sthe running loop loses stability at %.6g; the continuous "
+                             "equations of this branch miss that by %.2g %%, and its other values "
+                             "may be as far off",
+                             i ? "with " : "", variant->label, i ? ": " : "", real, 100 * miss));
+    }
+    return warnings;
+}
+
+json_t *ds_branch_describe(const struct ds_branches *branches)
+{
+    const struct ds_variant *variants = branches->variants;
+    json_t *others = json_array();
+    json_t *result =
+        json_pack("{so ss ss ss}", "over", ds_json_text(branches->range.setting->name), "unit",
+                  ds_unit_text(branches->range.setting->unit).text, "coordinate",
+                  branches->coordinate.name, "amplitude_unit", branches->coordinate.unit.text);
+
+    json_object_update_new(result, describe_branch(&variants->branch, &variants->stable, NULL));
+    for (size_t i = 1; i < branches->count; i++)
+        json_array_append_new(
+            others, describe_branch(&variants[i].branch, &variants[i].stable, variants[i].label));
+    json_object_set_new(result, "compared", others);
+    json_object_set_new(result, "warnings", describe_warnings(branches));
+    return result;
+}
+
 static const json_t *branch_of(const json_t *result, size_t index)
 {
     return index == 0 ? result : json_array_get(json_object_get(result, "compared"), index - 1);

@@ -2,15 +2,12 @@
 #ifndef DS_CTL_STABILITY_BRANCH_REPORT_H
 #define DS_CTL_STABILITY_BRANCH_REPORT_H
 
-#include <jansson.h>
+#include "ctl/stability/branches.h"
 
-#include "stability/bistable.h"
+/* The command's result: the first branch, its names and units, and the others as `compared`. */
+json_t *ds_branch_describe(const struct ds_branches *branches);
 
-/* `change` is what sets it apart from the test as given, or NULL. */
-json_t *ds_branch_describe(const struct ds_branch *branch, const struct ds_stretches *stable,
-                           const char *change);
-
-/* These take the command's result: the first branch, its names and units, and `compared`. */
+/* These take that result. */
 void ds_branch_print(const json_t *result);
 bool ds_branch_save_csv(const json_t *result, const char *path, struct ds_error *error);
 
