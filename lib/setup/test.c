@@ -74,6 +74,24 @@ static bool is_known(const struct origin *origin, const struct ds_change *change
            (!*change->value && ds_tree_find(origin->tree, ds_full_name(change->name)));
 }
 
+/* A section whose type or plug-in is in doubt has no table, and a failed structure no signals. */
+static bool cannot_be_judged(const char *name, const struct ds_problems *problems)
+{
+    const char *initial = strstr(name, ".initial.");
+
+    for (size_t i = 0; i < problems->count; i++) {
+        const char *failed = problems->items[i].name;
+        const char *key = strrchr(failed, '.');
+
+        if (key && (ds_text_equal(key, ".type") || ds_text_equal(key, ".plugin")) &&
+            strncmp(name, failed, (size_t)(key + 1 - failed)) == 0)
+            return true;
+        if (initial && strncmp(name, failed, (size_t)(initial - name)) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void report_unknown(const struct ds_change *change, const struct ds_test *test,
                            struct ds_problems *problems)
 {
@@ -113,7 +131,8 @@ static void explain(const struct origin *origin, const struct ds_test_options *o
     struct ds_test *second = attempt(origin, &without, problems);
 
     for (size_t i = 0; second && i < options->change_count; i++) {
-        if (!is_known(origin, &options->changes[i], failed))
+        if (!is_known(origin, &options->changes[i], failed) &&
+            !cannot_be_judged(options->changes[i].name, problems))
             report_unknown(&options->changes[i], second, problems);
     }
     ds_test_destroy(second);
@@ -144,12 +163,33 @@ static struct ds_test *build(const struct origin *origin, const struct ds_test_o
     return NULL;
 }
 
+/* Read as a test, each of its keys would be a problem. */
+static bool is_other_file(const struct ds_node *tree, const char *file,
+                          struct ds_problems *problems)
+{
+    static const char *const kinds[][2] = {
+        {"devices", "this is a bench, not a test; a test names it as daq.bench"},
+        {"steps", "this is a plan, not a test; 'dsctl run' carries it out"},
+    };
+
+    for (size_t i = 0; i < DS_COUNT(kinds); i++) {
+        const struct ds_node *node = ds_node_child(tree, kinds[i][0]);
+
+        if (node && !ds_node_child(tree, "model") && !ds_node_child(tree, "daq")) {
+            ds_problems_add(problems, file, node->line, node->key, NULL, "%s", kinds[i][1]);
+            return true;
+        }
+    }
+    return false;
+}
+
 static struct ds_test *build_from(struct ds_node *tree, const char *file,
                                   const struct ds_test_options *options,
                                   struct ds_problems *problems)
 {
-    struct ds_test *test =
-        tree ? build(&(struct origin){file, tree, NULL}, options, problems) : NULL;
+    struct ds_test *test = tree && !is_other_file(tree, file, problems)
+                               ? build(&(struct origin){file, tree, NULL}, options, problems)
+                               : NULL;
 
     ds_node_destroy(tree);
     return test;

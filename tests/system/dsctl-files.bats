@@ -27,6 +27,16 @@ swing() {
     holds '[.errors[] | [.file, .line]] == [["bad.yaml", 1], ["bad.yaml", 2]]' <<<"$output"
 }
 
+@test "a structure that cannot be made does not make its other keys unknown" {
+    local cause
+
+    for cause in model.type=spring model.M=-1; do
+        run -1 dsctl check "$CONF/pendulum.yaml" --set "$cause" --set model.K=3 \
+            --set model.initial.y=1mm --set loop.rat=500 --json
+        holds "[.errors[].name] | sort == [\"loop.rat\", \"${cause%=*}\"]" <<<"$output"
+    done
+}
+
 @test "check takes a bench file" {
     local bench=$CONF/benches/ni-pci-6221.yaml
 

@@ -210,7 +210,7 @@ PY
 
 # refused TEXT: own.so gives one error, with this in it.
 refused() {
-    run -1 dsctl check test.yaml --json
+    run -1 dsctl check test.yaml --set model.K=9kN/m --set model.initial.y=1mm --json
     jq --arg text "$1" '.errors | map(tostring | contains($text))' <<<"$output" | holds '. == [true]'
 }
 

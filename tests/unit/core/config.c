@@ -135,6 +135,8 @@ SCENARIO(what_is_not_one_yaml_map_gets_its_cause)
     assert_one(errors("- a\n- b\n", NULL, NULL), "key: value");
     assert_one(errors("loop:\n\trate: 5\n", NULL, NULL), "t.yaml:2: not valid YAML");
     assert_one(errors(ARM "---\nloop: {}\n", NULL, NULL), "a second document");
+    assert_one(errors("steps: [stop]\n", NULL, NULL), "this is a plan");
+    assert_one(errors("devices: {a: b}\nenable: {}\n", NULL, NULL), "this is a bench");
     assert_one(errors("format: 1\n", NULL, NULL), "describes no test");
     assert_one(errors(ARM "loop: {fade_in: 0,5}", NULL, NULL), "write a decimal point");
     assert_one(errors(ARM "loop: {rate:200}", NULL, NULL), "a space after the colon");
