@@ -6,6 +6,7 @@ lib_libdynsub_a_SOURCES += \
 	lib/base/file.c lib/base/file.h \
 	lib/base/histogram.c lib/base/histogram.h \
 	lib/base/lapack.c lib/base/linalg.c lib/base/linalg.h \
+	lib/base/number.c \
 	lib/base/param.c lib/base/param.h \
 	lib/base/queue.c lib/base/queue.h \
 	lib/base/random.c lib/base/random.h \

@@ -1,10 +1,8 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdint.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static void drop_partial_character(char *text)
@@ -93,18 +91,6 @@ bool ds_text_is_name(const char *text)
     while (isalnum((unsigned char)text[length]) || text[length] == '_')
         length++;
     return length > 0 && length < DS_NAME_SIZE && !text[length] && !isdigit((unsigned char)*text);
-}
-
-struct ds_number ds_number(double value)
-{
-    struct ds_number number;
-
-    for (int digits = 15; digits <= 17; digits++) {
-        ds_text_format(number.text, sizeof number.text, "%.*g", digits, value);
-        if (!isfinite(value) || strtod(number.text, NULL) == value)
-            break;
-    }
-    return number;
 }
 
 static size_t least(size_t a, size_t b)

@@ -5,6 +5,7 @@ CORE_TESTS = \
 	tests/unit/core/config \
 	tests/unit/core/lines \
 	tests/unit/core/live \
+	tests/unit/core/number \
 	tests/unit/core/passes \
 	tests/unit/core/safety \
 	tests/unit/core/signal \
@@ -26,6 +27,7 @@ tests_unit_core_lines_SOURCES = tests/unit/core/lines.c $(CORE_RIG)
 tests_unit_core_lines_LDADD = $(UNIT_LIBS)
 tests_unit_core_live_SOURCES = tests/unit/core/live.c $(CORE_RIG)
 tests_unit_core_live_LDADD = $(UNIT_LIBS)
+tests_unit_core_number_LDADD = $(UNIT_LIBS)
 tests_unit_core_safety_SOURCES = tests/unit/core/safety.c $(CORE_RIG)
 tests_unit_core_safety_LDADD = $(UNIT_LIBS)
 tests_unit_core_signal_LDADD = $(UNIT_LIBS)
