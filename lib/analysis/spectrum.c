@@ -194,8 +194,9 @@ double ds_welch_power(const struct ds_welch *welch, size_t channel, size_t bin)
     return welch->power[channel * welch->bins + bin] * density(welch, bin);
 }
 
-double complex ds_welch_cross(const struct ds_welch *welch, size_t input, size_t channel,
-                              size_t bin)
+/* Of conj(input) x channel. */
+static double complex cross_density(const struct ds_welch *welch, size_t input, size_t channel,
+                                    size_t bin)
 {
     size_t pair = input * welch->shape.channels + channel;
 
@@ -207,14 +208,14 @@ double complex ds_welch_transfer(const struct ds_welch *welch, size_t input, siz
 {
     double power = ds_welch_power(welch, input, bin);
 
-    return power > 0 ? ds_welch_cross(welch, input, channel, bin) / power : CMPLX(NAN, NAN);
+    return power > 0 ? cross_density(welch, input, channel, bin) / power : CMPLX(NAN, NAN);
 }
 
 double ds_welch_coherence(const struct ds_welch *welch, size_t input, size_t channel, size_t bin)
 {
     double first = ds_welch_power(welch, input, bin);
     double second = ds_welch_power(welch, channel, bin);
-    double cross = cabs(ds_welch_cross(welch, input, channel, bin));
+    double cross = cabs(cross_density(welch, input, channel, bin));
 
     return first > 0 && second > 0 ? fmin(1, (cross / first) * (cross / second)) : NAN;
 }

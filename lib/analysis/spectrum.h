@@ -42,11 +42,10 @@ double ds_welch_frequency(const struct ds_welch *welch, size_t bin);
 /* Summed over the bins and multiplied by their width, it is the variance. */
 double ds_welch_power(const struct ds_welch *welch, size_t channel, size_t bin);
 
-/* Of conj(input) x channel, so a channel that lags has a negative phase. */
-double complex ds_welch_cross(const struct ds_welch *welch, size_t input, size_t channel,
-                              size_t bin);
-
-/* H1, which noise on the channel does not bias. NaN where the input has no power. */
+/*
+ * H1, which noise on the channel does not bias. A channel that lags has a negative phase. NaN where
+ * the input has no power.
+ */
 double complex ds_welch_transfer(const struct ds_welch *welch, size_t input, size_t channel,
                                  size_t bin);
 

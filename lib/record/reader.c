@@ -77,7 +77,6 @@ static bool read_metadata(struct ds_run_reader *reader, struct ds_error *error)
     if (!file)
         return false;
 
-    json_decref(reader->info.metadata);
     reader->info.metadata = json_loadf(file, 0, &problem);
     fclose(file);
     if (!reader->info.metadata)
@@ -149,8 +148,7 @@ static bool read_headers(struct ds_run_reader *reader, struct ds_error *error)
         return false;
 
     reader->info.state = state_of(&reader->info, locked);
-    if (!reader->samples)
-        reader->samples = open_file(reader, DS_RUN_SAMPLES, error);
+    reader->samples = open_file(reader, DS_RUN_SAMPLES, error);
     if (!reader->samples)
         return false;
 
@@ -159,16 +157,6 @@ static bool read_headers(struct ds_run_reader *reader, struct ds_error *error)
             return true;
     }
     return blame(reader, DS_RUN_SAMPLES, error);
-}
-
-bool ds_run_reader_refresh(struct ds_run_reader *reader, struct ds_error *error)
-{
-    reader->taken = reader->filled = 0;
-    if (read_headers(reader, error))
-        return true;
-
-    reader->info.rows = 0;
-    return false;
 }
 
 static bool open_run(struct ds_run_reader *reader, const char *folder, struct ds_error *error)

@@ -25,11 +25,11 @@ struct ds_run_info {
     int decimation;
     struct ds_signal signals[DS_MAX_SIGNALS];
     size_t signal_count;
-    uint64_t rows; /* as of the opening or the last refresh */
+    uint64_t rows; /* as of the opening */
     bool complete;
     enum ds_run_state state;
     const char *folder; /* lives as long as the reader */
-    json_t *metadata;   /* all of run.json; the reader's until it is refreshed or closed */
+    json_t *metadata;   /* all of run.json; the reader's until it is closed */
 };
 
 enum ds_read {
@@ -44,9 +44,6 @@ struct ds_run_reader *ds_run_reader_open(const char *folder, struct ds_error *er
 void ds_run_reader_close(struct ds_run_reader *reader);
 
 const struct ds_run_info *ds_run_reader_info(const struct ds_run_reader *reader);
-
-/* Takes in what has been written since, and keeps the reader's place. */
-bool ds_run_reader_refresh(struct ds_run_reader *reader, struct ds_error *error);
 
 /* Makes that row, counted from 0, the next one. */
 void ds_run_reader_seek(struct ds_run_reader *reader, uint64_t index);

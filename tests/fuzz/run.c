@@ -68,7 +68,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (reader) {
         check_rows(reader);
         check_events(reader);
-        require(ds_run_reader_refresh(reader, &error));
     }
     ds_run_reader_close(reader);
 

@@ -102,7 +102,7 @@ SCENARIO(rows_come_back_from_any_place)
     ds_run_reader_close(reader);
 }
 
-SCENARIO(a_reader_follows_a_run_that_is_being_written)
+SCENARIO(a_run_opens_while_it_is_being_written)
 {
     struct ds_error error;
     struct ds_run_writer *writer = create_test_run("run", WIDTH);
@@ -113,7 +113,9 @@ SCENARIO(a_reader_follows_a_run_that_is_being_written)
 
     append_test_rows(writer, 0, 500);
     note_test_event(writer, "{\"tick\": 3, \"event\": \"start\"}");
-    require(ds_run_writer_sync(writer, &error) && ds_run_reader_refresh(reader, &error));
+    require(ds_run_writer_sync(writer, &error));
+    ds_run_reader_close(reader);
+    reader = open_run("run");
     assert_false(ds_run_reader_info(reader)->complete);
     expect_rows(reader, 0, 500);
     expect_event(reader, "start");
@@ -124,9 +126,11 @@ SCENARIO(a_reader_follows_a_run_that_is_being_written)
     expect_event(reader, "stop");
 
     append_test_rows(writer, 500, 700);
-    require(ds_run_writer_close(writer, 0, &error) && ds_run_reader_refresh(reader, &error));
+    require(ds_run_writer_close(writer, 0, &error));
+    ds_run_reader_close(reader);
+    reader = open_run("run");
     assert_true(ds_run_reader_info(reader)->complete);
-    expect_rows(reader, 500, 700);
+    expect_rows(reader, 0, 700);
     ds_run_reader_close(reader);
 }
 
@@ -249,7 +253,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(rows_come_back_from_any_place),
-        IN_SCRATCH(a_reader_follows_a_run_that_is_being_written),
+        IN_SCRATCH(a_run_opens_while_it_is_being_written),
         IN_SCRATCH(what_is_not_a_run_is_refused),
         IN_SCRATCH(a_bad_run_json_is_refused),
         IN_SCRATCH(damaged_samples_are_refused),
