@@ -32,11 +32,17 @@ static void end_stream(struct ds_live *live)
     live->history = NULL;
 }
 
-void ds_live_hang_up(struct ds_live *live)
+static void disconnect(struct ds_live *live)
 {
     end_stream(live);
     ds_wire_close(&live->control);
     live->answered = false;
+}
+
+void ds_live_hang_up(struct ds_live *live)
+{
+    disconnect(live);
+    live->asked = -INFINITY;
 }
 
 void ds_live_close(struct ds_live *live)
@@ -130,7 +136,7 @@ static void read_control(struct ds_live *live)
             take_answer(live, ds_member_text(message, "id"), result);
     }
     if (!ds_wire_is_open(&live->control))
-        ds_live_hang_up(live);
+        disconnect(live);
 }
 
 /* False if the stream has ended, or was refused. */
