@@ -43,7 +43,7 @@ static void write_file(const char *socket_path, const json_t *content)
 static json_t *describe_end(const char *cause, const char *reason, json_t *time)
 {
     return json_pack("{so so so}", "cause", ds_json_text(cause), "reason", ds_json_text(reason),
-                     "time", time);
+                     "ended", time);
 }
 
 static void recall_claim(json_t *content, struct ds_claim *claim)

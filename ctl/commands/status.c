@@ -53,7 +53,7 @@ static void print_holders(const json_t *claim, const json_t *lease)
 
 static void print_restart(const json_t *restart)
 {
-    const char *time = ds_member_text(restart, "time");
+    const char *time = ds_member_text(restart, "ended");
 
     if (json_is_object(restart))
         printf(LABEL "%s%s%s\n", "restarted", ds_member_text(restart, "reason"),

@@ -169,7 +169,7 @@ PY
         SERVICE_RESULT=$result EXIT_CODE=$code EXIT_STATUS=$signal dynsubd --make-safe
         start_daemon "$CONF/arm.yaml"
         dsctl status --json | holds ".state == \"idle\" and (.restart | .cause == \"$cause\"
-            and (.reason | test(\"$word\")) and now - (.time | fromdate) < 600)"
+            and (.reason | test(\"$word\")) and now - (.ended | fromdate) < 600)"
     done <<'END'
 watchdog killed KILL watchdog hung
 signal killed KILL killed SIGKILL
