@@ -10,7 +10,8 @@
 #define HELP_COLUMN 22
 #define SUMMARY_COLUMN 14
 
-struct ds_shown ds_help_label(const struct ds_option *option)
+/* "--set NAME=VALUE", or an operand's "FILE". */
+static struct ds_shown label_of(const struct ds_option *option)
 {
     struct ds_shown label;
 
@@ -24,7 +25,7 @@ struct ds_shown ds_help_synopsis(const struct ds_use *use)
     struct ds_shown synopsis;
 
     ds_text_format(synopsis.text, sizeof synopsis.text, use->required ? "%s%s" : "[%s]%s",
-                   ds_help_label(use->option).text, use->option->repeats ? "..." : "");
+                   label_of(use->option).text, use->option->repeats ? "..." : "");
     return synopsis;
 }
 
@@ -72,7 +73,7 @@ static void put_entry(const char *label, const char *text, int indent)
 static void put_uses(const struct ds_use *uses)
 {
     for (; uses && uses->option; uses++)
-        put_entry(ds_help_label(uses->option).text, uses->help, HELP_COLUMN);
+        put_entry(label_of(uses->option).text, uses->help, HELP_COLUMN);
 }
 
 static void print_command(const struct ds_command *command)
@@ -91,7 +92,7 @@ static void print_command(const struct ds_command *command)
     putchar('\n');
     put_uses(command->uses);
     put_entry(ds_option_json.name, command->result, HELP_COLUMN);
-    put_entry(ds_help_label(&ds_option_socket).text, "The daemon's socket.", HELP_COLUMN);
+    put_entry(label_of(&ds_option_socket).text, "The daemon's socket.", HELP_COLUMN);
 
     puts(command->examples[1] ? "\nExamples:" : "\nExample:");
     for (const char *const *example = command->examples; *example; example++)

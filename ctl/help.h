@@ -4,10 +4,8 @@
 
 #include "ctl/output.h"
 
-/* "--set NAME=VALUE", or an operand's "FILE". */
-struct ds_shown ds_help_label(const struct ds_option *option);
-
-/* The same as in a synopsis: in brackets unless required, and with dots if it repeats. */
+/* An option or an operand as in a synopsis: in brackets unless required, and with dots if it
+ * repeats. */
 struct ds_shown ds_help_synopsis(const struct ds_use *use);
 
 /* Prints the help on `command`, or the list of commands if that is NULL. */
