@@ -207,7 +207,7 @@ const struct ds_command ds_command_chart = {
         {&ds_plane_compare,
          .help = "Also draw the boundary with this value of a third parameter."}),
     .examples =
-        DS_TEXTS("dsctl chart --over tau --range 0:1 --and kappa1 --and-range -1:1 --plot map.png",
+        DS_TEXTS("dsctl chart --over tau --range 0:1 --and kappa1 --and-range -1:1 --plot a.png",
                  "dsctl chart arm.yaml --over tau --range 0:2 --and kappa2 --and-range -4:1"),
     .run = run,
     .print = print,
