@@ -1,4 +1,4 @@
-"""Opens a run as docs/runs.md says, with NumPy and no code of dynsub's.
+"""Opens a run as docs/run-format.md says, with NumPy and no code of dynsub's.
 
 As a program, it takes a folder and expressions in s (samples), run and events,
 and fails unless each is true.
