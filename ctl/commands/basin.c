@@ -71,18 +71,23 @@ static json_t *find_one(struct job *job)
     return describe(job, &basin);
 }
 
-static void print_csv(FILE *file, const void *context)
+static void print_csv(struct ds_csv *csv, const void *context)
 {
     const struct job *job = context;
 
-    fprintf(file, "%s,threshold,recovers,fails,outcome,beyond\n", job->parameter.setting->name);
+    ds_csv_text(csv, job->parameter.setting->name);
+    ds_csv_format(csv, "threshold,recovers,fails,outcome,beyond");
+    ds_csv_end_row(csv);
     for (size_t i = 0; i < job->count; i++) {
         const struct ds_basin *basin = &job->basins[i];
 
-        fprintf(file, "%s,%s,%s,%s,%s,%s\n", ds_plane_cell(job->values[i]).text,
-                ds_plane_cell(basin->threshold).text, ds_plane_cell(basin->recovers).text,
-                ds_plane_cell(basin->fails).text, ds_basin_outcome_name(basin->outcome),
-                isnan(basin->fails) ? "" : ds_fate_name(basin->fate));
+        ds_csv_rounded(csv, job->values[i]);
+        ds_csv_rounded(csv, basin->threshold);
+        ds_csv_rounded(csv, basin->recovers);
+        ds_csv_rounded(csv, basin->fails);
+        ds_csv_text(csv, ds_basin_outcome_name(basin->outcome));
+        ds_csv_text(csv, isnan(basin->fails) ? "" : ds_fate_name(basin->fate));
+        ds_csv_end_row(csv);
     }
 }
 

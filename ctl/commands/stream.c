@@ -1,6 +1,8 @@
 #include <limits.h>
+#include <math.h>
 #include <stdio_ext.h>
 
+#include "convert/csv.h"
 #include "ctl/client.h"
 #include "ctl/options.h"
 #include "ctl/output.h"
@@ -35,20 +37,19 @@ static json_t *column_names(const json_t *signals)
     return columns;
 }
 
-/* A signal's name is words and dots, so no field needs quotes. */
 static void print_csv(const json_t *row)
 {
+    struct ds_csv csv = {.out = stdout};
+
     for (size_t i = 0; i < json_array_size(row); i++) {
         const json_t *value = json_array_get(row, i);
 
-        if (i > 0)
-            putchar(',');
         if (json_is_string(value))
-            fputs(json_string_value(value), stdout);
+            ds_csv_text(&csv, json_string_value(value));
         else
-            fputs(json_is_number(value) ? ds_number(json_number_value(value)).text : "nan", stdout);
+            ds_csv_number(&csv, json_is_number(value) ? json_number_value(value) : NAN);
     }
-    putchar('\n');
+    ds_csv_end_row(&csv);
 }
 
 static void print_object(const json_t *columns, const json_t *row)

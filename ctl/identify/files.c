@@ -6,27 +6,8 @@
 
 #include "base/file.h"
 #include "config/yaml.h"
+#include "convert/csv.h"
 #include "setup/copies.h"
-
-struct page {
-    char *text;
-    size_t size;
-    FILE *file;
-};
-
-static void open_page(struct page *page)
-{
-    page->file = ds_allocated(open_memstream(&page->text, &page->size));
-}
-
-static bool save_page(struct page *page, const char *path, struct ds_error *error)
-{
-    bool saved = (fclose(page->file) == 0 || DS_FAIL(error, "out of memory")) &&
-                 ds_file_replace(path, page->text, error);
-
-    free(page->text);
-    return saved;
-}
 
 void ds_identified_phases(const struct ds_identified *identified, size_t channel, double *phases)
 {
@@ -48,7 +29,7 @@ void ds_identified_phases(const struct ds_identified *identified, size_t channel
     }
 }
 
-static void print_rows(FILE *file, const struct ds_identified *identified, size_t channel)
+static void print_rows(struct ds_csv *csv, const struct ds_identified *identified, size_t channel)
 {
     double phases[DS_IDENTIFY_POINTS] = {0};
 
@@ -57,27 +38,33 @@ static void print_rows(FILE *file, const struct ds_identified *identified, size_
         const struct ds_identify_point *point = &identified->sweep.points[i];
         const struct ds_identify_reading *reading = &point->at[channel];
 
-        fprintf(file, "%s,%.9g,%.6g,%.6f,", identified->design.channels[channel].name,
-                point->frequency, point->amplitude, reading->coherence);
+        ds_csv_text(csv, identified->design.channels[channel].name);
+        ds_csv_format(csv, "%.9g,%.6g,%.6f", point->frequency, point->amplitude,
+                      reading->coherence);
         if (ds_identify_is_sound(reading))
-            fprintf(file, "%.9g,%.9g,%.9g,%.9g,%.3g\n", cabs(reading->response),
-                    phases[i] * M_PI / 180, creal(reading->response), cimag(reading->response),
-                    reading->uncertainty);
+            ds_csv_format(csv, "%.9g,%.9g,%.9g,%.9g,%.3g", cabs(reading->response),
+                          phases[i] * M_PI / 180, creal(reading->response),
+                          cimag(reading->response), reading->uncertainty);
         else
-            fputs(",,,,\n", file);
+            ds_csv_format(csv, ",,,,");
+        ds_csv_end_row(csv);
     }
+}
+
+static void print_table(struct ds_csv *csv, const void *context)
+{
+    const struct ds_identified *identified = context;
+
+    ds_csv_format(csv, "input,frequency,amplitude,coherence,gain,phase,real,imaginary,uncertainty");
+    ds_csv_end_row(csv);
+    for (size_t i = 0; i < identified->design.channel_count; i++)
+        print_rows(csv, identified, i);
 }
 
 bool ds_identified_table(const struct ds_identified *identified, const char *path,
                          struct ds_error *error)
 {
-    struct page page;
-
-    open_page(&page);
-    fputs("input,frequency,amplitude,coherence,gain,phase,real,imaginary,uncertainty\n", page.file);
-    for (size_t i = 0; i < identified->design.channel_count; i++)
-        print_rows(page.file, identified, i);
-    return save_page(&page, path, error);
+    return ds_csv_save(path, print_table, identified, error);
 }
 
 bool ds_identified_test(const struct ds_identified *identified, const char *path,
@@ -104,13 +91,19 @@ bool ds_identified_changes(const struct ds_identified *identified, const char *p
                            struct ds_error *error)
 {
     json_t *changes = identified->findings.changes;
-    struct page page;
+    char *lines = NULL;
+    size_t size = 0;
+    FILE *out = ds_allocated(open_memstream(&lines, &size));
 
-    open_page(&page);
     for (void *at = json_object_iter(changes); at; at = json_object_iter_next(changes, at)) {
         const char *text = json_string_value(json_object_iter_value(at));
 
-        fprintf(page.file, "%s=%s\n", json_object_iter_key(at), text ? text : "null");
+        fprintf(out, "%s=%s\n", json_object_iter_key(at), text ? text : "null");
     }
-    return save_page(&page, path, error);
+
+    bool saved = (fclose(out) == 0 || DS_FAIL(error, "out of memory")) &&
+                 ds_file_replace(path, lines, error);
+
+    free(lines);
+    return saved;
 }

@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 
-/* Headings and texts are the program's own words, or names of parameters, and need no quotes. */
 struct ds_table_column {
     const char *key, *heading;
 };

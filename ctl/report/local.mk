@@ -11,5 +11,6 @@ ctl_libdsctl_a_SOURCES += \
 	ctl/report/playback.c ctl/report/playback.h \
 	ctl/report/reference.c ctl/report/reference.h \
 	ctl/report/spectra.c ctl/report/spectra.h ctl/report/spectra_plot.c \
+	ctl/report/spectra_report.c ctl/report/spectra_report.h \
 	ctl/report/tracking.c ctl/report/tracking.h \
 	ctl/report/verdict.c ctl/report/verdict.h

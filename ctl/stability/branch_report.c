@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
+#include "convert/csv.h"
 #include "ctl/output.h"
 #include "rpc/json.h"
 
@@ -215,38 +215,39 @@ void ds_branch_print(const json_t *result)
     printf("the amplitude is the largest size of %s\n", ds_member_text(result, "coordinate"));
 }
 
-static void write_row(FILE *stream, size_t branch, const json_t *point)
+static void print_row(struct ds_csv *csv, size_t branch, const json_t *point)
 {
     static const char *const numbers[] = {"value", "period", "amplitude",
                                           "min",   "max",    "multiplier"};
     const json_t *stable = json_object_get(point, "stable");
 
-    fprintf(stream, "%zu,%s", branch, ds_member_text(point, "kind"));
+    ds_csv_format(csv, "%zu", branch);
+    ds_csv_text(csv, ds_member_text(point, "kind"));
     for (size_t i = 0; i < DS_COUNT(numbers); i++) {
         double number = ds_member_number(point, numbers[i]);
 
-        fprintf(stream, ",%s", isnan(number) ? "" : ds_number(number).text);
+        if (isnan(number))
+            ds_csv_text(csv, "");
+        else
+            ds_csv_number(csv, number);
     }
-    fprintf(stream, ",%s\n", json_is_null(stable) ? "" : json_is_true(stable) ? "1" : "0");
+    ds_csv_text(csv, json_is_null(stable) ? "" : json_is_true(stable) ? "1" : "0");
+    ds_csv_end_row(csv);
 }
 
-bool ds_branch_save_csv(const json_t *result, const char *path, struct ds_error *error)
+static void print_csv(struct ds_csv *csv, const void *result)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = ds_allocated(open_memstream(&text, &size));
-
-    fputs("branch,kind,value,period,amplitude,min,max,multiplier,stable\n", stream);
+    ds_csv_format(csv, "branch,kind,value,period,amplitude,min,max,multiplier,stable");
+    ds_csv_end_row(csv);
     for (size_t i = 0; branch_of(result, i); i++) {
         const json_t *points = json_object_get(branch_of(result, i), "points");
 
         for (size_t k = 0; k < json_array_size(points); k++)
-            write_row(stream, i + 1, json_array_get(points, k));
+            print_row(csv, i + 1, json_array_get(points, k));
     }
+}
 
-    bool saved =
-        fclose(stream) == 0 ? ds_file_replace(path, text, error) : DS_FAIL(error, "out of memory");
-
-    free(text);
-    return saved;
+bool ds_branch_save_csv(const json_t *result, const char *path, struct ds_error *error)
+{
+    return ds_csv_save(path, print_csv, result, error);
 }

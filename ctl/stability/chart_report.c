@@ -7,38 +7,52 @@
 #include "rpc/json.h"
 #include "setup/changes.h"
 
-void ds_chart_print_grid(FILE *file, const void *context)
+static void print_header(struct ds_csv *csv, const struct ds_chart *chart, const char *others)
+{
+    ds_csv_text(csv, chart->axes[0].name);
+    ds_csv_text(csv, chart->axes[1].name);
+    ds_csv_format(csv, "%s", others);
+    ds_csv_end_row(csv);
+}
+
+void ds_chart_print_grid(struct ds_csv *csv, const void *context)
 {
     const struct ds_chart *chart = context;
     const struct ds_chart_axis *axes = chart->axes;
 
-    fprintf(file, "%s,%s,state\n", axes[0].name, axes[1].name);
+    print_header(csv, chart, "state");
     for (size_t j = 0; j < axes[1].count; j++) {
-        for (size_t i = 0; i < axes[0].count; i++)
-            fprintf(file, "%s,%s,%s\n", ds_plane_cell(ds_chart_value(&axes[0], (double)i)).text,
-                    ds_plane_cell(ds_chart_value(&axes[1], (double)j)).text,
-                    ds_chart_state_name(chart->states[j * axes[0].count + i]));
+        for (size_t i = 0; i < axes[0].count; i++) {
+            ds_csv_rounded(csv, ds_chart_value(&axes[0], (double)i));
+            ds_csv_rounded(csv, ds_chart_value(&axes[1], (double)j));
+            ds_csv_text(csv, ds_chart_state_name(chart->states[j * axes[0].count + i]));
+            ds_csv_end_row(csv);
+        }
     }
 }
 
-void ds_chart_print_boundary(FILE *file, const void *context)
+void ds_chart_print_boundary(struct ds_csv *csv, const void *context)
 {
     const struct ds_chart_plot *plot = context;
     const struct ds_chart *chart = plot->charts[0];
 
-    fprintf(file, "%s,%s,loop,kind,omega,second_omega,type,delta,critical_cubic_gain\n",
-            chart->axes[0].name, chart->axes[1].name);
+    print_header(csv, chart, "loop,kind,omega,second_omega,type,delta,critical_cubic_gain");
     for (size_t i = 0; i < chart->stable.count; i++) {
         const struct ds_chart_point *point = &chart->stable.points[i];
 
         if (point->kind == DS_CHART_FRAME)
             continue;
-        fprintf(file, "%s,%s,%zu,%s,%s,%s,%s,%s,%s\n", ds_plane_cell(point->at[0]).text,
-                ds_plane_cell(point->at[1]).text, point->loop, ds_chart_kind_name(point->kind),
-                ds_plane_cell(point->omega[0]).text, ds_plane_cell(point->omega[1]).text,
-                point->classified ? ds_hopf_type_name(point->type) : "",
-                ds_plane_cell(point->delta).text,
-                ds_plane_cell(point->critical[plot->sensor]).text);
+
+        ds_csv_rounded(csv, point->at[0]);
+        ds_csv_rounded(csv, point->at[1]);
+        ds_csv_format(csv, "%zu", point->loop);
+        ds_csv_text(csv, ds_chart_kind_name(point->kind));
+        ds_csv_rounded(csv, point->omega[0]);
+        ds_csv_rounded(csv, point->omega[1]);
+        ds_csv_text(csv, point->classified ? ds_hopf_type_name(point->type) : "");
+        ds_csv_rounded(csv, point->delta);
+        ds_csv_rounded(csv, point->critical[plot->sensor]);
+        ds_csv_end_row(csv);
     }
 }
 

@@ -8,7 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "setup/changes.h"
 
 const struct ds_option ds_plane_and = {"--and", "NAME", .kind = DS_VALUE_NAME};
@@ -131,34 +130,11 @@ bool ds_plane_check_files(struct ds_call *call)
     return call->status == DS_EXIT_DONE;
 }
 
-bool ds_plane_write(struct ds_call *call, const struct ds_option *option,
-                    void (*print)(FILE *file, const void *context), const void *context)
+bool ds_plane_write(struct ds_call *call, const struct ds_option *option, ds_csv_printer *print,
+                    const void *context)
 {
     const char *path = ds_call_text(call, option);
-    struct ds_error error = {"out of memory"};
-    char *text = NULL;
-    size_t size = 0;
+    struct ds_error error;
 
-    if (!path)
-        return true;
-
-    FILE *file = ds_allocated(open_memstream(&text, &size));
-
-    print(file, context);
-
-    bool written = fclose(file) == 0 && ds_file_replace(path, text, &error);
-
-    free(text);
-    if (!written)
-        ds_call_fail_error(call, &error);
-    return written;
-}
-
-struct ds_number ds_plane_cell(double value)
-{
-    struct ds_number cell = {""};
-
-    if (isfinite(value))
-        ds_text_format(cell.text, sizeof cell.text, "%.12g", value);
-    return cell;
+    return !path || ds_csv_save(path, print, context, &error) || ds_call_fail_error(call, &error);
 }

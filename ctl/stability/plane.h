@@ -2,8 +2,7 @@
 #ifndef DS_CTL_STABILITY_PLANE_H
 #define DS_CTL_STABILITY_PLANE_H
 
-#include <stdio.h>
-
+#include "convert/csv.h"
 #include "ctl/options.h"
 #include "ctl/plot/figure.h"
 #include "ctl/plot/stamp.h"
@@ -41,11 +40,8 @@ struct ds_axis ds_plane_axis(const struct ds_call *call, const struct ds_option 
 /* These give false after noting the failure in the call. This one is for before the long work. */
 bool ds_plane_check_files(struct ds_call *call);
 
-/* Writes what `print` prints, whole or not at all. Does nothing if the option was not given. */
-bool ds_plane_write(struct ds_call *call, const struct ds_option *option,
-                    void (*print)(FILE *file, const void *context), const void *context);
-
-/* A cell of a CSV file, which is empty for NaN. */
-struct ds_number ds_plane_cell(double value);
+/* Saves a table in that option's file. Does nothing if the option was not given. */
+bool ds_plane_write(struct ds_call *call, const struct ds_option *option, ds_csv_printer *print,
+                    const void *context);
 
 #endif

@@ -1,6 +1,17 @@
-#include <inttypes.h>
+#include "convert/csv.h"
 
-#include "convert/job.h"
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "convert/draft.h"
+
+static void begin_cell(struct ds_csv *csv)
+{
+    if (csv->in_row)
+        fputc(',', csv->out);
+    csv->in_row = true;
+}
 
 static void put_quoted(FILE *out, const char *text)
 {
@@ -18,72 +29,80 @@ static const char *guard(const char *text)
     return first && strchr("=+-@\t\r\n", first) ? "'" : "";
 }
 
-void ds_csv_text(FILE *out, const char *text)
+void ds_csv_text(struct ds_csv *csv, const char *text)
 {
     const char *quote = strpbrk(text, ",;\"\t\r\n") ? "\"" : "";
 
-    fprintf(out, "%s%s", quote, guard(text));
-    put_quoted(out, text);
-    fputs(quote, out);
+    ds_csv_format(csv, "%s%s", quote, guard(text));
+    put_quoted(csv->out, text);
+    fputs(quote, csv->out);
 }
 
-static void put_header(const struct ds_export_job *job, FILE *out)
+void ds_csv_heading(struct ds_csv *csv, const char *name, const char *unit)
 {
-    for (size_t i = 0; i < job->column_count; i++) {
-        const struct ds_column *column = &job->columns[i];
-        char text[DS_TEXT_SIZE];
+    char text[DS_TEXT_SIZE];
 
-        ds_text_copy(text, sizeof text, column->name);
-        if (*column->unit)
-            ds_text_append(text, sizeof text, " (%s)", column->unit);
-        fputs(i ? "," : "", out);
-        ds_csv_text(out, text);
-    }
-    fputs(job->export->events ? ",events\n" : "\n", out);
+    ds_text_copy(text, sizeof text, name);
+    if (*unit)
+        ds_text_append(text, sizeof text, " (%s)", unit);
+    ds_csv_text(csv, text);
 }
 
-/* Those from `first` on that come before that tick. Gives the one after them. */
-static size_t put_events(const struct ds_export *export, size_t first, uint64_t end, FILE *out)
+void ds_csv_item(struct ds_csv *csv, const char *text, size_t index, size_t count)
 {
-    size_t next = first;
-
-    fputc(',', out);
-    for (; next < export->event_count && export->events[next].tick < end; next++) {
-        const char *label = export->events[next].label;
-
-        fprintf(out, "%s%s", next == first ? "\"" : " | ", next == first ? guard(label) : "");
-        put_quoted(out, label);
-    }
-    fputs(next > first ? "\"" : "", out);
-    return next;
+    if (index == 0)
+        ds_csv_format(csv, "\"%s", guard(text));
+    else
+        fputs(" | ", csv->out);
+    put_quoted(csv->out, text);
+    if (index + 1 == count)
+        fputc('"', csv->out);
 }
 
-static void put_number(const struct ds_column *column, size_t row, FILE *out)
+void ds_csv_format(struct ds_csv *csv, const char *format, ...)
 {
-    fputc(',', out);
-    fputs(ds_number(((const double *)column->values)[row]).text, out);
+    va_list arguments;
+
+    begin_cell(csv);
+    va_start(arguments, format);
+    vfprintf(csv->out, format, arguments);
+    va_end(arguments);
 }
 
-void ds_export_csv(struct ds_export_job *job, FILE *out)
+void ds_csv_number(struct ds_csv *csv, double value)
 {
-    const struct ds_column *columns = job->columns;
-    size_t event = 0;
+    begin_cell(csv);
+    fputs(ds_number(value).text, csv->out);
+}
 
-    put_header(job, out);
-    while (!ferror(out) && ds_export_next(job)) {
-        for (size_t i = 0; i < job->count; i++) {
-            uint64_t tick = ((const uint64_t *)columns[DS_COLUMN_TICK].values)[i];
-            bool last = job->first + i + 1 == job->export->rows;
+void ds_csv_rounded(struct ds_csv *csv, double value)
+{
+    begin_cell(csv);
+    if (isfinite(value))
+        fprintf(csv->out, "%.12g", value);
+}
 
-            fprintf(out, "%" PRIu64, tick);
-            put_number(&columns[DS_COLUMN_TIME], i, out);
-            fprintf(out, ",%" PRIu32, ((const uint32_t *)columns[DS_COLUMN_FLAGS].values)[i]);
-            for (size_t k = DS_COLUMN_SIGNALS; k < job->column_count; k++)
-                put_number(&columns[k], i, out);
-            if (job->export->events)
-                event = put_events(job->export, event,
-                                   last ? UINT64_MAX : tick + (uint64_t)job->info->decimation, out);
-            fputc('\n', out);
-        }
-    }
+void ds_csv_end_row(struct ds_csv *csv)
+{
+    fputc('\n', csv->out);
+    csv->in_row = false;
+}
+
+bool ds_csv_save(const char *path, ds_csv_printer *print, const void *context,
+                 struct ds_error *error)
+{
+    char *text = NULL;
+    size_t size = 0;
+    struct ds_csv csv = {.out = open_memstream(&text, &size)};
+
+    if (!csv.out)
+        return DS_FAIL(error, "out of memory");
+
+    print(&csv, context);
+
+    bool saved = (fclose(csv.out) == 0 || DS_FAIL(error, "out of memory")) &&
+                 ds_draft_save(path, text, size, true, error);
+
+    free(text);
+    return saved;
 }

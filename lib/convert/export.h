@@ -46,7 +46,4 @@ bool ds_export_save(const struct ds_export *export, const char *path, bool repla
 /* As CSV. It stops early if the stream fails, which is for the caller to notice. */
 bool ds_export_print(const struct ds_export *export, FILE *out, struct ds_error *error);
 
-/* A cell of a CSV file. One that a spreadsheet would take for a formula gets a leading quote. */
-void ds_csv_text(FILE *out, const char *text);
-
 #endif

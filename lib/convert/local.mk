@@ -1,7 +1,7 @@
 lib_libdynsub_a_SOURCES += \
-	lib/convert/csv.c \
+	lib/convert/csv.c lib/convert/csv.h \
 	lib/convert/draft.c lib/convert/draft.h \
-	lib/convert/export.c lib/convert/export.h \
+	lib/convert/export.c lib/convert/export.h lib/convert/export_csv.c \
 	lib/convert/hdf5.c \
 	lib/convert/job.h \
 	lib/convert/matlab.c \
