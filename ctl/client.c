@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdint.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "ctl/options.h"
 #include "ctl/output.h"
 #include "rpc/address.h"
@@ -17,23 +17,15 @@
 
 struct deadline {
     enum ds_patience patience;
-    int64_t start; /* ms */
+    double start; /* s */
 };
-
-static int64_t now(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (int64_t)time.tv_sec * 1000 + time.tv_nsec / 1000000;
-}
 
 /* As poll takes it. */
 static int remaining(struct deadline deadline)
 {
-    int64_t left = deadline.start + deadline.patience - now();
+    double left = deadline.patience - 1000 * (ds_clock_seconds() - deadline.start);
 
-    return deadline.patience == DS_PATIENCE_ENDLESS ? -1 : left > 0 ? (int)left : 0;
+    return deadline.patience == DS_PATIENCE_ENDLESS ? -1 : left > 0 ? (int)ceil(left) : 0;
 }
 
 static bool fail_silent(struct ds_call *call, struct deadline deadline, const char *outcome)
@@ -145,7 +137,7 @@ static void note_refusal(struct ds_call *call, const json_t *error)
 json_t *ds_client_ask_within(struct ds_call *call, enum ds_patience patience, const char *method,
                              json_t *params)
 {
-    struct deadline deadline = {patience, now()};
+    struct deadline deadline = {patience, ds_clock_seconds()};
 
     bool is_first = call->daemon.fd < 0;
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "record/base64.h"
+#include "rpc/member.h"
 #include "setup/copies.h"
 
 #define MAX_UPLOADS 64
@@ -76,11 +77,6 @@ static size_t count_of(const struct ds_call *call, const char *key)
     return (size_t)json_integer_value(json_object_get(call->params, key));
 }
 
-static const char *text_of(const struct ds_call *call, const char *key)
-{
-    return json_string_value(json_object_get(call->params, key));
-}
-
 static int on_expiry(sd_event_source *source, uint64_t due, void *context)
 {
     (void)source;
@@ -119,7 +115,7 @@ static bool check_room(const struct ds_uploads *uploads, size_t size, struct ds_
 static struct ds_upload *find_or_begin(struct ds_daemon *daemon, const struct ds_call *call,
                                        struct ds_error *error)
 {
-    const char *name = text_of(call, "name");
+    const char *name = ds_member_optional(call->params, "name");
     size_t size = count_of(call, "size");
     struct ds_upload *upload = daemon->uploads.list;
 
@@ -158,7 +154,7 @@ static bool append(struct ds_upload *upload, const struct ds_call *call, struct 
         return DS_FAIL(error, "the next piece of %s is at offset %zu", upload->name,
                        upload->received);
 
-    unsigned char *piece = ds_base64_decode(text_of(call, "data"), &size);
+    unsigned char *piece = ds_base64_decode(ds_member_optional(call->params, "data"), &size);
     bool fits = piece && size <= upload->size - upload->received;
 
     if (fits) {
@@ -172,7 +168,7 @@ static bool append(struct ds_upload *upload, const struct ds_call *call, struct 
 void ds_method_data_put(struct ds_daemon *daemon, struct ds_call *call)
 {
     const struct ds_data *known =
-        ds_store_find_data(daemon->station.test->store, text_of(call, "name"));
+        ds_store_find_data(daemon->station.test->store, ds_member_optional(call->params, "name"));
     struct ds_upload *upload = NULL;
     struct ds_error error;
 
@@ -189,7 +185,7 @@ void ds_method_data_put(struct ds_daemon *daemon, struct ds_call *call)
 
 void ds_method_data_get(struct ds_daemon *daemon, struct ds_call *call)
 {
-    const char *name = text_of(call, "name");
+    const char *name = ds_member_optional(call->params, "name");
     const struct ds_data *data = ds_store_find_data(daemon->station.test->store, name);
 
     if (!data) {

@@ -6,6 +6,7 @@
 
 #include "ctl/plot/run_events.h"
 #include "ctl/plot/run_signals.h"
+#include "rpc/member.h"
 
 /* A trip's limit is drawn once the signal comes within this fraction of it. */
 #define NEAR_LIMIT 0.5
@@ -133,8 +134,8 @@ static bool read_run(struct drawing *drawing, const struct ds_run_plot_request *
 
 struct ds_run_source ds_run_source(const char *name, const struct ds_run_info *info)
 {
-    const char *start = json_string_value(json_object_get(info->metadata, "start"));
-    const char *file = json_string_value(json_object_get(info->metadata, "file"));
+    const char *start = ds_member_optional(info->metadata, "start");
+    const char *file = ds_member_optional(info->metadata, "file");
     struct ds_run_source source;
 
     ds_text_format(source.text, sizeof source.text, "run %s%s%s%s%s", name, start ? " of " : "",

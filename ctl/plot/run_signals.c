@@ -1,5 +1,7 @@
 #include "ctl/plot/run_signals.h"
 
+#include "rpc/member.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -52,7 +54,7 @@ struct ds_trip_limits ds_run_trip_limits(const struct ds_run_info *info, const c
 
     json_object_foreach(trips, name, trip)
     {
-        const char *watched = json_string_value(json_object_get(trip, "signal"));
+        const char *watched = ds_member_optional(trip, "signal");
         double max_abs = limit_of(info, name, "max_abs");
 
         if (!watched || !ds_text_equal(watched, signal))

@@ -11,23 +11,19 @@
 #include "record/store.h"
 #include "record/summary.h"
 #include "rpc/json.h"
+#include "rpc/member.h"
 
 #define RUNS_A_PAGE 200
 #define MAX_FILES 1000
 #define PIECE_BYTES ((size_t)96 * 1024)
 
-static const char *text_of(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
 static bool find_shelf(const struct ds_shelves *shelves, struct ds_archive_job *job,
                        struct ds_store_place *place)
 {
-    const char *user = text_of(job->params, "user");
+    const char *user = ds_member_optional(job->params, "user");
 
     *place = (struct ds_store_place){.directory = shelves->directory.text,
-                                     .name = text_of(job->params, "name")};
+                                     .name = ds_member_optional(job->params, "name")};
     if (shelves->per_user)
         place->user = user ? user : job->user;
     return shelves->per_user || !user ||
@@ -123,7 +119,7 @@ static bool open_run(const struct ds_shelves *shelves, struct ds_archive_job *jo
         return true;
 
     place->user = NULL;
-    return !text_of(job->params, "user") && ds_store_open(*place, folder, &ignored);
+    return !ds_member_optional(job->params, "user") && ds_store_open(*place, folder, &ignored);
 }
 
 static bool is_fetched(const struct ds_folder *folder, const char *name, struct stat *status)
@@ -184,7 +180,7 @@ static json_t *read_piece(const struct ds_folder *folder, const char *name, off_
 
 json_t *ds_job_fetch(const struct ds_shelves *shelves, struct ds_archive_job *job)
 {
-    const char *file = text_of(job->params, "file");
+    const char *file = ds_member_optional(job->params, "file");
     off_t offset = json_integer_value(json_object_get(job->params, "offset"));
     struct ds_store_place place;
     struct ds_folder folder;
@@ -203,8 +199,8 @@ json_t *ds_job_fetch(const struct ds_shelves *shelves, struct ds_archive_job *jo
 
 static bool check_owner(struct ds_archive_job *job, const json_t *summary)
 {
-    const char *name = text_of(summary, "name");
-    const char *owner = text_of(summary, "user");
+    const char *name = ds_member_optional(summary, "name");
+    const char *owner = ds_member_optional(summary, "user");
 
     if (job->privileged || (owner && ds_text_equal(owner, job->user)))
         return true;

@@ -1,22 +1,15 @@
 #include "daemon/record/stall.h"
 
 #include <math.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "base/clock.h"
 
 #define JOIN_USEC 1000
 
-static double now(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 void ds_stall_note(struct ds_stall *stall, double lag)
 {
-    stall->since = now() - lag;
+    stall->since = ds_clock_seconds() - lag;
 }
 
 void ds_stall_clear(struct ds_stall *stall)
@@ -28,7 +21,7 @@ double ds_stall_age(const struct ds_stall *stall)
 {
     double since = stall->since;
 
-    return since > 0 ? now() - since : 0;
+    return since > 0 ? ds_clock_seconds() - since : 0;
 }
 
 bool ds_stall_join(const struct ds_stall *stall, pthread_t thread, double patience)
@@ -46,7 +39,7 @@ bool ds_stall_join(const struct ds_stall *stall, pthread_t thread, double patien
 void ds_doze(pthread_cond_t *wake, pthread_mutex_t *lock, double seconds)
 {
     double whole = 0;
-    double part = modf(now() + seconds, &whole);
+    double part = modf(ds_clock_seconds() + seconds, &whole);
     struct timespec until = {(time_t)whole, (long)(part * 1e9)};
 
     pthread_cond_clockwait(wake, lock, CLOCK_MONOTONIC, &until);

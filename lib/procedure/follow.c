@@ -35,7 +35,7 @@ struct measurement {
 
 static bool belongs_to(const json_t *point, const struct ds_schedule *schedule, size_t index)
 {
-    const char *key = json_string_value(json_object_get(point, "key"));
+    const char *key = ds_member_optional(point, "key");
 
     return index < schedule->count && ds_member_whole(point, "step") == (json_int_t)index + 1 &&
            key && ds_text_equal(key, schedule->steps[index].key);

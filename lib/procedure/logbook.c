@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "rpc/json.h"
+#include "rpc/member.h"
 
 #define POINTS "points.jsonl"
 #define RESULT "result.json"
@@ -213,8 +214,8 @@ bool ds_logbook_view(const char *folder, struct ds_logbook_view *view, struct ds
 
     /* A read that meets a write may not parse, and then shows no progress. */
     json_t *progress = json_loadfd(fd, 0, NULL);
-    const char *command = json_string_value(json_object_get(progress, "command"));
-    const char *text = json_string_value(json_object_get(progress, "text"));
+    const char *command = ds_member_optional(progress, "command");
+    const char *text = ds_member_optional(progress, "text");
     const json_t *fraction = json_object_get(progress, "fraction");
 
     view->pid = fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK ? lock.l_pid : 0;

@@ -52,8 +52,7 @@ static bool request(struct ds_remote *remote, struct ds_lines *lines, json_int_t
 
 static bool check_answer(const json_t *answer, struct ds_error *error)
 {
-    const char *message =
-        json_string_value(json_object_get(json_object_get(answer, "error"), "message"));
+    const char *message = ds_member_optional(json_object_get(answer, "error"), "message");
 
     return json_object_get(answer, "result") ||
            DS_FAIL(error, "%s", message ? message : "the daemon gave no result");

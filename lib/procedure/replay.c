@@ -6,6 +6,7 @@
 #include "base/denormals.h"
 #include "engine/snapshot.h"
 #include "procedure/restage.h"
+#include "rpc/member.h"
 
 /* A run tells neither which input was saturated, nor anything that makes a tick late. */
 #define WORLD_FLAGS ((uint32_t)(DS_ROW_LATE | DS_ROW_GAP | DS_ROW_SATURATED))
@@ -23,7 +24,7 @@ struct session {
 
 static bool check_kind(const struct ds_run_info *info, struct ds_error *error)
 {
-    const char *version = json_string_value(json_object_get(info->metadata, "version"));
+    const char *version = ds_member_optional(info->metadata, "version");
 
     if (info->decimation != 1)
         return DS_FAIL(error, "it keeps one row in %d; record with a decimation of 1",
@@ -100,7 +101,7 @@ static const json_t *find_fault(const json_t *orders, enum ds_fault_cause cause)
 {
     for (size_t i = 0; i < json_array_size(orders); i++) {
         const json_t *event = json_array_get(orders, i);
-        const char *name = json_string_value(json_object_get(event, "cause"));
+        const char *name = ds_member_optional(event, "cause");
 
         if (name && ds_text_equal(name, ds_fault_cause_name(cause)))
             return event;

@@ -24,7 +24,7 @@ static bool next_batch(struct site *site, struct ds_error *error)
 {
     json_t *message = ds_remote_next_message(&site->remote, error);
     json_t *params = json_object_get(message, "params");
-    const char *reason = json_string_value(json_object_get(params, "reason"));
+    const char *reason = ds_member_optional(params, "reason");
 
     json_decref(site->batch);
     site->batch = json_incref(json_object_get(params, "rows"));

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "rpc/json.h"
+#include "rpc/member.h"
 
 #define PAGE 4096 /* bytes that one write changes wholly or not at all */
 
@@ -156,7 +157,7 @@ void ds_metadata_squeeze(const json_t *metadata, const struct ds_folder *folder)
 
 static bool check_format(const json_t *metadata, struct ds_error *error)
 {
-    const char *program = json_string_value(json_object_get(metadata, "program"));
+    const char *program = ds_member_optional(metadata, "program");
     json_int_t format = json_integer_value(json_object_get(metadata, "format"));
 
     if (!program || !ds_text_equal(program, "dynsub") || format < 1)
@@ -177,8 +178,8 @@ static bool parse_signals(struct ds_run_info *info, struct ds_error *error)
     info->signal_count = json_array_size(array);
     for (size_t i = 0; i < info->signal_count; i++) {
         struct ds_signal *signal = &info->signals[i];
-        const char *name = json_string_value(json_object_get(json_array_get(array, i), "name"));
-        const char *unit = json_string_value(json_object_get(json_array_get(array, i), "unit"));
+        const char *name = ds_member_optional(json_array_get(array, i), "name");
+        const char *unit = ds_member_optional(json_array_get(array, i), "unit");
 
         if (!name || !unit || !ds_text_copy(signal->name, sizeof signal->name, name) ||
             !ds_text_copy(signal->unit.text, sizeof signal->unit.text, unit))

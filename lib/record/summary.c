@@ -10,6 +10,7 @@
 #include "record/folder.h"
 #include "record/reader.h"
 #include "rpc/json.h"
+#include "rpc/member.h"
 
 #define MAX_EVENTS 10000 /* that are searched for a fault, so that a listing stays quick */
 
@@ -96,7 +97,7 @@ static double duration_of(struct ds_run_reader *reader)
 
 static json_t *text_of(const json_t *object, const char *key)
 {
-    return ds_json_text(json_string_value(json_object_get(object, key)));
+    return ds_json_text(ds_member_optional(object, key));
 }
 
 /* A flight recording may reach back over earlier faults than its own. */
@@ -109,7 +110,7 @@ static json_t *main_fault(struct ds_run_reader *reader, const json_t *flight)
     for (int i = 0;
          !reason && i < MAX_EVENTS && ds_run_reader_event(reader, &event, &ignored) == DS_READ_ONE;
          i++) {
-        if (ds_text_equal(json_string_value(json_object_get(event, "event")), "fault"))
+        if (ds_text_equal(ds_member_optional(event, "event"), "fault"))
             reason = text_of(event, "reason");
         json_decref(event);
     }

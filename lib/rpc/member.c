@@ -2,9 +2,14 @@
 
 #include <math.h>
 
+const char *ds_member_optional(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
 const char *ds_member_text(const json_t *object, const char *key)
 {
-    const char *text = json_string_value(json_object_get(object, key));
+    const char *text = ds_member_optional(object, key);
 
     return text ? text : "";
 }

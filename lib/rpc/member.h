@@ -10,4 +10,7 @@ long long ds_member_whole(const json_t *object, const char *key);
 double ds_member_number(const json_t *object, const char *key);
 bool ds_member_flag(const json_t *object, const char *key);
 
+/* For a text whose absence differs from an empty one: NULL if there is none. */
+const char *ds_member_optional(const json_t *object, const char *key);
+
 #endif

@@ -22,7 +22,8 @@ tests_unit_record_reader_test_SOURCES = tests/unit/record/reader_test.c $(RECORD
 tests_unit_record_reader_test_LDADD = $(UNIT_LIBS)
 
 tests_unit_record_recorder_test_SOURCES = tests/unit/record/recorder_test.c $(RECORD_SCRATCH) \
-	daemon/record/stall.c daemon/record/recorder.c daemon/host/thread.c
+	daemon/record/stall.c daemon/record/recorder.c daemon/record/recorder_thread.c \
+	daemon/host/thread.c
 tests_unit_record_recorder_test_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=ds_run_writer_append
 tests_unit_record_recorder_test_LDADD = $(UNIT_LIBS)
 
