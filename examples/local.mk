@@ -1,6 +1,10 @@
 examplesdir = $(pkgdatadir)/examples
 dist_examples_DATA = examples/duffing.c examples/duffing.yaml
 
+example_scriptsdir = $(examplesdir)/scripts
+dist_example_scripts_DATA = examples/scripts/client.py examples/scripts/kicks.py \
+	examples/scripts/summarise_run.m examples/scripts/summarise_run.py
+
 # Only dsctl init gives these out, with the record that they need.
 EXTRA_DIST += examples/frame.yaml examples/frame-mass.csv examples/frame-stiffness.csv
 
