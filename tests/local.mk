@@ -58,4 +58,5 @@ include tests/bench/local.mk
 include tests/shims/local.mk
 include tests/vm/local.mk
 include tests/fuzz/local.mk
+include tests/promise/local.mk
 include tests/property/local.mk

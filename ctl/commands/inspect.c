@@ -6,6 +6,7 @@
 #include "ctl/output.h"
 #include "ctl/plot/envelope.h"
 #include "ctl/plot/figure.h"
+#include "ctl/plot/stamp.h"
 #include "import/definite.h"
 #include "import/record.h"
 #include "rpc/json.h"
@@ -313,7 +314,8 @@ const struct ds_command ds_command_inspect = {
         {&variable, .help = "The array to read, if a MATLAB file holds several."},
         {&as, .help = "Read it as a record or a matrix. Default: by its shape."},
         {&ds_option_plot, .help = "Draw the record: .png, .svg or .pdf. A picture of the same "
-                                  "name is replaced."}),
+                                  "name is replaced."},
+        DS_FOOTER_USE),
     .examples = DS_TEXTS("printf '0\\n0.12\\n-0.31\\n' >ag.txt && dsctl inspect ag.txt --step 20ms",
                          "printf '5.5e6,-2.5e6\\n-2.5e6,2.5e6\\n' >K.csv && dsctl inspect K.csv"),
     .run = run,
