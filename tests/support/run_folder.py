@@ -15,7 +15,7 @@ def load(folder):
     folder = pathlib.Path(folder)
     samples = np.load(folder / "samples.npy")
     run = json.loads((folder / "run.json").read_bytes())
-    lines = (folder / "events.jsonl").read_bytes().splitlines()
+    lines = (folder / "events.jsonl").read_bytes().split(b"\n")[:-1]  # the last may be unfinished
     return samples, run, [json.loads(line) for line in lines]
 
 
