@@ -60,8 +60,6 @@ def check_nothing_escapes(page):
         if block.language == "text":
             assert not re.search(r"(?m)^(\$ |dsctl [a-z]|sudo )", block.text), \
                 f"{block.place}: commands belong in an sh or console block"
-        if block.language == "matlab":
-            assert "not run" in block.marks, f"{block.place}: mark it as not run, and say why"
         if block.language in ("sh", "console") and "not run" not in block.marks:
             for command, _ in block.commands():
                 assert not re.search(r"(?m)(^|[;&|] *)(sudo|apt|systemctl|ssh|\./dev) ", command), \

@@ -10,6 +10,7 @@ import tempfile
 
 SCENE = pathlib.Path(__file__).resolve().with_name("scene.bash")
 NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
+INTERPRETERS = {"python": "python3 -c", "matlab": "octave-cli --norc --eval"}
 TIME_LIMIT = 280
 SKIPPED = 77
 
@@ -57,8 +58,9 @@ def steps(block):
         return found
     if block.language == "yaml":
         return found + [(checking(block), [])]
-    if block.language == "python" and "save as" not in marks:
-        return found + [(f"python3 -c {shlex.quote(block.text)}", [])]
+    if block.language in INTERPRETERS and "save as" not in marks:
+        program = edited(block.text, marks.get("edit", ""))
+        return found + [(f"{INTERPRETERS[block.language]} {shlex.quote(program)}", [])]
     if block.language not in ("sh", "console"):
         return found
 
