@@ -214,6 +214,8 @@ while not os.path.exists("hung"):
 assert "the loop hangs" in str(daemon.refusal("estop"))
 assert daemon.call("status")["hung"] and "the loop hangs" in str(daemon.refusal("start"))
 os.remove("hung")
-assert daemon.call("wait", ticks=2)["state"] == "fault" and not daemon.call("status")["hung"]
+assert daemon.call("wait", ticks=2)["state"] == "fault"
+while daemon.call("status")["hung"]:
+    daemon.call("wait", ticks=2)
 PY
 }

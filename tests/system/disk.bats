@@ -51,7 +51,7 @@ await() {
 @test "a disk that stays hung stops the test if asked, and holds up no command nor the exit" {
     start_on_poor_disk --set log.stop_on_failure=true
     dsctl log start --name hung
-    dsctl start
+    dsctl start --no-wait
     touch disk.hung
     dsctl wait --state idle
     await 'any(.warnings[]; test("does not answer"))'
@@ -99,7 +99,8 @@ await() {
 @test "a run whose folder is removed ends at once, and leaves a new one of its name alone" {
     start_hybrid
     dsctl log start --name gone
-    rm -r runs
+    # The recorder may notice before rm has finished, and write a last run.json.
+    until rm -rf runs; do :; done
     await '.log.active == false and (.log.error | test("was removed"))'
     run -1 dsctl log stop
     [[ $output == *'was removed'* ]]

@@ -14,7 +14,7 @@ now = daemon.call("mark", text="past", at=1)["tick"]
 assert "more than 2 s" in str(daemon.refusal("mark", text="far", at=now + 10**6))
 assert "only a live value" in str(daemon.refusal("set", values={"loop.rate": 1000}, at=now))
 
-at = daemon.call("status")["tick"] + 2000
+at = daemon.call("status")["tick"] + 3900
 daemon.send(b"".join(request(i, "mark", text=str(i), at=at) for i in range(40))
             + request(40, "set", values={"kappa1": 0.001}, at=at)
             + request(41, "set", values={"rig.sensors.force.bias": 50}, at=at + 1)

@@ -7,11 +7,18 @@ hybrid() {
     start_daemon "$CONF/arm-hybrid.yaml" --set loop.fade_in=20ms --set loop.fade_out=20ms
 }
 
-# Returns once the plan has changed the gain, and then waits.
+finished_steps() {
+    grep -c '"kind"' out/points.jsonl
+}
+
+# Returns once the plan has changed the gain and noted that, and its run is open. It then waits.
 begin_long_plan() {
     echo 'steps: [record: long, wait: 10 ms, set: {kappa1: 0.3}, wait: 90 s]' >long.yaml
     dsctl run long.yaml --out out --detach --json >detached.json
-    until [[ $(dsctl get kappa1) == 0.3 ]]; do dsctl wait 20ms >/dev/null; done
+    until [[ $(dsctl get kappa1) == 0.3 && $(finished_steps) == 3 ]]; do
+        dsctl wait 20ms >/dev/null
+    done
+    dsctl wait --settled
 }
 
 is_as_found() {
@@ -21,8 +28,9 @@ is_as_found() {
 }
 
 @test "a plan gives on the daemon what its rehearsal gave, unless it says that it was late" {
+    # Late orders may bunch up, and a second kick would then be refused for the first.
     echo 'steps: [record: r, set: {kappa1: 0.2}, kick, wait: 150 ms, set: {kappa2: 0.1},
-                  wait: 51 ms, kick: -5 N, wait: 100 ms]' >plan.yaml
+                  wait: 51 ms, mark: here, wait: 100 ms]' >plan.yaml
     hybrid
     dsctl save >test.yaml
     dsctl run plan.yaml test.yaml --out rehearsal
@@ -37,14 +45,14 @@ def read(run):
     events = [json.loads(line) for line in open(run + "/events.jsonl")]
     begin = next(event["tick"] for event in events if event["event"] == "begin")
     samples = np.load(run + "/samples.npy")
-    return ([e["tick"] - begin for e in events if e["event"] == "kick"],
+    return ([e["tick"] - begin for e in events if e["event"] in ("kick", "mark")],
             samples[samples["tick"] >= begin]["model.y"])
 
-kicks, rehearsed = read("rehearsal/r")
-real_kicks, real = read("runs/real-r")
-late = json.load(open("result.json"))["warnings"]
-assert kicks[1] - kicks[0] == 402 and len(real_kicks) == 2
-assert late or (kicks == real_kicks and np.array_equal(*(y[:kicks[1] + 200] for y in (real, rehearsed))))
+ticks, rehearsed = read("rehearsal/r")
+real_ticks, real = read("runs/real-r")
+late = any("late" in warning for warning in json.load(open("result.json"))["warnings"])
+assert ticks[1] - ticks[0] == 402
+assert late or (ticks == real_ticks and np.array_equal(*(y[:ticks[1] + 200] for y in (real, rehearsed))))
 CODE
 }
 
@@ -75,7 +83,7 @@ CODE
     is_as_found
     run -1 dsctl attach out
     [[ $output == *"was killed"* ]]
-    (($(grep -c '"kind"' out/points.jsonl) == 3))
+    (($(finished_steps) == 3))
 }
 
 @test "anyone's stop ends a procedure" {

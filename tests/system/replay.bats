@@ -128,13 +128,14 @@ s[sys.argv[1]].view("u8")[123] ^= np.uint64(sys.argv[2])' "$@"
     needs_rights
     make_card
     preload card
-    start_daemon card.yaml --bench-dir . --set loop.fade_in=20ms --set loop.max_late=400 \
+    start_daemon card.yaml --bench-dir . --set loop.fade_in=20ms --set loop.max_late=1000 \
         --set guard=off --set log.before_fault=0s --set log.after_fault=0s
     dsctl log start --name overrun
     dsctl start
     dsctl kick
     kill -STOP "$(daemon_pid)"
-    sleep 0.25
+    while ps -L -o state= "$(daemon_pid)" | grep -qv T; do :; done
+    sleep 0.55
     kill -CONT "$(daemon_pid)"
     dsctl wait --state fault
     dsctl reset

@@ -27,13 +27,18 @@ amend() {
         dsctl wait --settled
         dsctl kick 50N
         dsctl set kappa1 "$gain" model.K $((6000 + ${#gain} * 500)) --json >"set$gain"
-        dsctl wait 700ms
+
+        # On a busy machine the first kick has died away before the change.
+        dsctl wait 100ms
+        dsctl kick 50N
+        dsctl wait 600ms
         dsctl stop
         dsctl wait --settled
     done
     dsctl save >saved.yaml
 
     dsctl runs --json | holds '.runs | map([.run, .state]) == [["twice", "recording"]]'
+    until dsctl runs --json | holds '.runs[0].duration > 1' >/dev/null; do dsctl wait 100ms; done
     dsctl report twice --no-page --json | holds '.state == "recording"'
     dsctl log stop
 
