@@ -10,10 +10,10 @@
 #include "ctl/source.h"
 #include "setup/notices.h"
 
-static char *text_from_daemon(struct ds_call *call, json_t **bench, struct ds_store **store)
+static char *text_from_daemon(struct ds_call *call, json_t **bench, struct ds_stock **stock)
 {
     json_t *saved = ds_client_ask(call, "save", NULL);
-    char *text = saved && ds_source_fetch_copies(call, saved, store)
+    char *text = saved && ds_source_fetch_copies(call, saved, stock)
                      ? ds_allocated(strdup(ds_member_text(saved, "text")))
                      : NULL;
 
@@ -76,15 +76,15 @@ struct ds_test *ds_configuration_read(struct ds_call *call, struct ds_test_optio
 struct ds_test *ds_configuration_read_from(struct ds_call *call, const char *path,
                                            struct ds_test_options options)
 {
-    struct ds_store *store = NULL;
+    struct ds_stock *stock = NULL;
     json_t *bench = NULL;
-    char *text = path ? ds_source_read(call, path) : text_from_daemon(call, &bench, &store);
+    char *text = path ? ds_source_read(call, path) : text_from_daemon(call, &bench, &stock);
 
-    options.store = store;
+    options.stock = stock;
 
     struct ds_test *test = text ? parse(call, path, text, bench, options) : NULL;
 
-    ds_store_destroy(store);
+    ds_stock_destroy(stock);
     json_decref(bench);
     free(text);
     return test;
@@ -93,7 +93,7 @@ struct ds_test *ds_configuration_read_from(struct ds_call *call, const char *pat
 json_t *ds_configuration_warnings(const struct ds_test *test)
 {
     json_t *warnings = ds_describe_notices(test);
-    json_t *borrowed = ds_describe_borrowed(test->tree, test->store);
+    json_t *borrowed = ds_describe_borrowed(test->tree, test->stock);
 
     json_array_extend(warnings, borrowed);
     json_decref(borrowed);
@@ -102,7 +102,7 @@ json_t *ds_configuration_warnings(const struct ds_test *test)
 
 /* The daemon cannot say this, since to it every file is put in another's place. */
 static void warn_of_borrowed(const char *text, json_t *settings, const json_t *copies,
-                             const struct ds_store *store)
+                             const struct ds_stock *stock)
 {
     struct ds_problems problems = {0};
     struct ds_node *tree = ds_yaml_parse(text, "", &problems);
@@ -116,7 +116,7 @@ static void warn_of_borrowed(const char *text, json_t *settings, const json_t *c
         ds_tree_set(tree, name, ds_member_text(copies, name), &ignored);
     }
 
-    json_t *result = json_pack("{so}", "warnings", ds_describe_borrowed(tree, store));
+    json_t *result = json_pack("{so}", "warnings", ds_describe_borrowed(tree, stock));
 
     ds_print_warnings(result);
     json_decref(result);
@@ -131,9 +131,9 @@ json_t *ds_configuration_send_files(struct ds_call *call, const char *text)
     struct ds_test_options options = {.changes = changes,
                                       .change_count = json_object_size(settings),
                                       .matlab = ds_matlab_read_array};
-    struct ds_store *store = NULL;
+    struct ds_stock *stock = NULL;
     const char *path = ds_call_text(call, &ds_operand_test);
-    json_t *copies = ds_test_gather(text, ds_source_name(path), &options, &store);
+    json_t *copies = ds_test_gather(text, ds_source_name(path), &options, &stock);
 
     free(changes);
     if (!copies) {
@@ -141,11 +141,11 @@ json_t *ds_configuration_send_files(struct ds_call *call, const char *text)
         ds_call_fail(call, DS_EXIT_FAILED, "its files changed while they were read; try again");
     }
 
-    bool sent = copies && ds_source_send_copies(call, store);
+    bool sent = copies && ds_source_send_copies(call, stock);
 
     if (sent)
-        warn_of_borrowed(text, settings, copies, store);
-    ds_store_destroy(store);
+        warn_of_borrowed(text, settings, copies, stock);
+    ds_stock_destroy(stock);
     json_object_update_new(settings, copies);
     if (sent)
         return settings;

@@ -47,11 +47,11 @@ static bool send_copy(struct ds_call *call, const struct ds_data *data)
     return true;
 }
 
-bool ds_source_send_copies(struct ds_call *call, const struct ds_store *store)
+bool ds_source_send_copies(struct ds_call *call, const struct ds_stock *stock)
 {
     const struct ds_data *data = NULL;
 
-    for (size_t i = 0; (data = ds_store_data(store, i)); i++) {
+    for (size_t i = 0; (data = ds_stock_data(stock, i)); i++) {
         if (!send_copy(call, data))
             return false;
     }
@@ -76,7 +76,7 @@ static bool fetch_bytes(struct ds_call *call, const char *name, unsigned char *b
     return true;
 }
 
-bool ds_source_fetch_copies(struct ds_call *call, const json_t *saved, struct ds_store **store)
+bool ds_source_fetch_copies(struct ds_call *call, const json_t *saved, struct ds_stock **stock)
 {
     const json_t *list = json_object_get(saved, "data");
     struct ds_error error;
@@ -95,7 +95,7 @@ bool ds_source_fetch_copies(struct ds_call *call, const json_t *saved, struct ds
 
         if (!data)
             return ds_call_fail_error(call, &error);
-        if (!ds_store_add_data(store, data))
+        if (!ds_stock_add_data(stock, data))
             return ds_call_fail(call, DS_EXIT_FAILED, "out of memory");
     }
     return true;

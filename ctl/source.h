@@ -4,7 +4,7 @@
 
 #include "ctl/call.h"
 
-struct ds_store;
+struct ds_stock;
 
 /* What messages call the file at `path`. */
 const char *ds_source_name(const char *path);
@@ -13,10 +13,10 @@ const char *ds_source_name(const char *path);
 char *ds_source_read(struct ds_call *call, const char *path);
 
 /* These give false after noting the failure in the call. */
-bool ds_source_send_copies(struct ds_call *call, const struct ds_store *store);
+bool ds_source_send_copies(struct ds_call *call, const struct ds_stock *stock);
 
 /* Adds those that the result of the method `save` lists. */
-bool ds_source_fetch_copies(struct ds_call *call, const json_t *saved, struct ds_store **store);
+bool ds_source_fetch_copies(struct ds_call *call, const json_t *saved, struct ds_stock **stock);
 
 /* Whether the call is a load that the daemon has refused, since the test names files. */
 bool ds_source_lacks_files(const struct ds_call *call);

@@ -30,7 +30,7 @@ struct draft {
     /* For a load. */
     const char *text, *file;
     struct ds_test_options options;
-    struct ds_store *store;
+    struct ds_stock *stock;
     struct ds_upload *uploads;
     json_t *warnings;
 };
@@ -230,7 +230,7 @@ static void end_draft(struct draft *draft)
     refuse_problems(draft->job.call, &draft->problems);
     clear_changes(&draft->changes);
     ds_test_destroy(draft->test);
-    ds_store_destroy(draft->store);
+    ds_stock_destroy(draft->stock);
     ds_upload_destroy(draft->uploads);
     json_decref(draft->warnings);
     free(draft);
@@ -265,7 +265,7 @@ static void finish_set(struct ds_daemon *daemon, struct ds_job *job)
 /* Any other test is built in less time than a thread takes to start. */
 static bool may_be_large(const struct draft *draft)
 {
-    bool large = draft->old->store != NULL;
+    bool large = draft->old->stock != NULL;
 
     for (size_t i = 0; i < draft->changes.count; i++) {
         const char *dot = strrchr(draft->changes.at[i].name, '.');
@@ -334,12 +334,12 @@ static const char *known_bench(const struct ds_daemon *daemon, const struct ds_n
 }
 
 /* A procedure loads other tests, and then again the one that its lease would restore. */
-static bool gather_known(const struct ds_daemon *daemon, struct ds_store **store)
+static bool gather_known(const struct ds_daemon *daemon, struct ds_stock **stock)
 {
     const struct ds_test *restore = daemon->lease.restore;
 
-    return ds_store_merge(store, daemon->station.test->store) &&
-           (!restore || ds_store_merge(store, restore->store));
+    return ds_stock_merge(stock, daemon->station.test->stock) &&
+           (!restore || ds_stock_merge(stock, restore->stock));
 }
 
 /* NULL if it has ended the call. */
@@ -366,7 +366,7 @@ static struct draft *draft_load(const struct ds_daemon *daemon, struct ds_call *
     draft->options.change_count = draft->changes.count;
     draft->options.untrusted = true;
     draft->options.bench_text = known_bench(daemon, tree, &draft->changes);
-    if (!gather_known(daemon, &draft->store))
+    if (!gather_known(daemon, &draft->stock))
         ds_problems_add(&draft->problems, NULL, 0, NULL, NULL, "out of memory");
     ds_node_destroy(tree);
     return draft;
@@ -378,12 +378,12 @@ static void build_load(struct ds_job *job)
     const char *cause = NULL;
     struct ds_error error;
 
-    if (!ds_upload_unpack(draft->uploads, &draft->store, &error))
+    if (!ds_upload_unpack(draft->uploads, &draft->stock, &error))
         ds_problems_add(&draft->problems, NULL, 0, NULL, NULL, "%s", error.message);
     if (draft->problems.found)
         return;
 
-    draft->options.store = draft->store;
+    draft->options.stock = draft->stock;
     draft->test = ds_test_parse(draft->text, draft->file, &draft->options, &draft->problems);
     if (draft->test && ds_test_compare(draft->old, draft->test, &cause) == DS_GAP_RESTART)
         ds_problems_add(&draft->problems, NULL, 0, cause, NULL, FIXED);

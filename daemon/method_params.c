@@ -65,7 +65,7 @@ void ds_method_save(struct ds_daemon *daemon, struct ds_call *call)
     if (text)
         ds_call_answer(call,
                        json_pack("{so so so}", "text", ds_json_text(text), "bench",
-                                 ds_json_text(bench), "data", ds_copies_describe(test->store)));
+                                 ds_json_text(bench), "data", ds_copies_describe(test->stock)));
     else
         DS_REFUSE(call, "out of memory");
     free(text);

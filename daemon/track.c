@@ -211,7 +211,7 @@ struct ds_logged_run *ds_track_begin(struct ds_track *track, struct ds_recorder_
     task.place.user = station->test->log.per_user ? user : NULL;
     task.rate = station->test->loop.rate;
     task.rows = station->rows;
-    ds_store_merge(&task.copies, station->test->store);
+    ds_stock_merge(&task.copies, station->test->stock);
     json_object_set_new(task.about, "user", ds_json_text(user));
 
     struct ds_logged_run *run = task.sampler ? create_run(track, &task, error) : NULL;

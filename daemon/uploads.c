@@ -54,7 +54,7 @@ struct ds_upload *ds_uploads_take(struct ds_uploads *uploads, uint64_t connectio
     return taken;
 }
 
-bool ds_upload_unpack(struct ds_upload *list, struct ds_store **store, struct ds_error *error)
+bool ds_upload_unpack(struct ds_upload *list, struct ds_stock **stock, struct ds_error *error)
 {
     for (; list; list = list->next) {
         if (list->received < list->size)
@@ -66,7 +66,7 @@ bool ds_upload_unpack(struct ds_upload *list, struct ds_store **store, struct ds
         list->bytes = NULL;
         if (!data)
             return false;
-        if (!ds_store_add_data(store, data))
+        if (!ds_stock_add_data(stock, data))
             return DS_FAIL(error, "out of memory");
     }
     return true;
@@ -168,7 +168,7 @@ static bool append(struct ds_upload *upload, const struct ds_call *call, struct 
 void ds_method_data_put(struct ds_daemon *daemon, struct ds_call *call)
 {
     const struct ds_data *known =
-        ds_store_find_data(daemon->station.test->store, ds_member_optional(call->params, "name"));
+        ds_stock_find_data(daemon->station.test->stock, ds_member_optional(call->params, "name"));
     struct ds_upload *upload = NULL;
     struct ds_error error;
 
@@ -186,7 +186,7 @@ void ds_method_data_put(struct ds_daemon *daemon, struct ds_call *call)
 void ds_method_data_get(struct ds_daemon *daemon, struct ds_call *call)
 {
     const char *name = ds_member_optional(call->params, "name");
-    const struct ds_data *data = ds_store_find_data(daemon->station.test->store, name);
+    const struct ds_data *data = ds_stock_find_data(daemon->station.test->stock, name);
 
     if (!data) {
         DS_REFUSE(call, "the daemon's test has no %.60s; another may have been loaded since", name);

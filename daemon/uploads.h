@@ -3,7 +3,7 @@
 #define DS_DAEMON_UPLOADS_H
 
 #include "daemon/client.h"
-#include "setup/store.h"
+#include "setup/stock.h"
 
 struct ds_upload;
 
@@ -16,8 +16,8 @@ struct ds_uploads {
 /* Takes those of one connection out, as a list. */
 struct ds_upload *ds_uploads_take(struct ds_uploads *uploads, uint64_t connection);
 
-/* Checks them, and moves their numbers into the store. For any thread. */
-bool ds_upload_unpack(struct ds_upload *list, struct ds_store **store, struct ds_error *error);
+/* Checks them, and moves their numbers into the stock. For any thread. */
+bool ds_upload_unpack(struct ds_upload *list, struct ds_stock **stock, struct ds_error *error);
 
 void ds_upload_destroy(struct ds_upload *list);
 void ds_uploads_clear(struct ds_uploads *uploads);

@@ -64,7 +64,7 @@ static json_t *commented(const struct ds_playback *recording, uint64_t tick, con
 }
 
 static json_t *describe(struct ds_call *call, const struct ds_playback *recording, uint64_t tick,
-                        struct ds_store **store)
+                        struct ds_stock **stock)
 {
     const char *out = ds_call_text(call, &ds_option_out_file);
     const json_t *bench = json_object_get(recording->info->metadata, "bench");
@@ -81,9 +81,9 @@ static json_t *describe(struct ds_call *call, const struct ds_playback *recordin
                                (json_int_t)tick, "time", ds_playback_time(recording, tick),
                                "changes", changes_until(recording, tick));
 
-    if (!ds_store_merge(store, test->store))
+    if (!ds_stock_merge(stock, test->stock))
         ds_allocated(NULL);
-    json_object_set_new(result, "data", ds_copies_describe(test->store));
+    json_object_set_new(result, "data", ds_copies_describe(test->stock));
     json_object_set_new(result, "warnings", json_array());
     if (ds_playback_lacks_events(recording, tick))
         json_array_append_new(json_object_get(result, "warnings"),
@@ -94,7 +94,7 @@ static json_t *describe(struct ds_call *call, const struct ds_playback *recordin
 }
 
 /* Both names are checked before either file is written. */
-static bool save(struct ds_call *call, const json_t *result, const struct ds_store *store)
+static bool save(struct ds_call *call, const json_t *result, const struct ds_stock *stock)
 {
     const char *paths[] = {json_string_value(json_object_get(result, "path")),
                            ds_call_text(call, &bench_option)};
@@ -105,7 +105,7 @@ static bool save(struct ds_call *call, const json_t *result, const struct ds_sto
 
     for (size_t i = 0; saved && i < DS_COUNT(paths); i++)
         saved = !paths[i] || ds_draft_check(paths[i], force, &error);
-    saved = saved && (!paths[0] || ds_copies_save_beside(store, paths[0], &error));
+    saved = saved && (!paths[0] || ds_copies_save_beside(stock, paths[0], &error));
     for (size_t i = 0; saved && i < DS_COUNT(paths); i++)
         saved = !paths[i] || ds_draft_save(paths[i], texts[i], strlen(texts[i]), force, &error);
     return saved || ds_call_fail_error(call, &error);
@@ -114,15 +114,15 @@ static bool save(struct ds_call *call, const json_t *result, const struct ds_sto
 static json_t *run(struct ds_call *call)
 {
     struct ds_playback recording;
-    struct ds_store *store = NULL;
+    struct ds_stock *stock = NULL;
     uint64_t tick = 0;
     bool chosen = ds_playback_open(call, ds_call_text(call, &ds_operand_run), &recording) &&
                   choose_tick(call, &recording, &tick);
-    json_t *result = chosen ? describe(call, &recording, tick, &store) : NULL;
-    bool saved = result && save(call, result, store);
+    json_t *result = chosen ? describe(call, &recording, tick, &stock) : NULL;
+    bool saved = result && save(call, result, stock);
 
     ds_playback_close(&recording);
-    ds_store_destroy(store);
+    ds_stock_destroy(stock);
     if (saved)
         return result;
 

@@ -31,7 +31,7 @@ static bool overwrite(const char *path, const char *text, struct ds_error *error
     return true;
 }
 
-static bool write_file(const char *path, const char *text, const struct ds_store *store, bool force,
+static bool write_file(const char *path, const char *text, const struct ds_stock *stock, bool force,
                        struct ds_error *error)
 {
     struct stat status;
@@ -46,11 +46,11 @@ static bool write_file(const char *path, const char *text, const struct ds_store
     if (fd < 0 && errno != EEXIST)
         return DS_FAIL(error, "cannot write %s: %s", path, strerror(errno));
     if (fd < 0)
-        return force ? ds_copies_save_beside(store, path, error) && overwrite(path, text, error)
+        return force ? ds_copies_save_beside(stock, path, error) && overwrite(path, text, error)
                      : DS_FAIL(error, "%s exists; choose another name, or add --force", path);
 
     close(fd);
-    if (ds_copies_save_beside(store, path, error) && ds_file_replace(path, text, error))
+    if (ds_copies_save_beside(stock, path, error) && ds_file_replace(path, text, error))
         return true;
 
     unlink(path);
@@ -61,7 +61,7 @@ static json_t *run(struct ds_call *call)
 {
     const char *path = ds_call_text(call, &file);
     json_t *result = ds_client_ask(call, "save", NULL);
-    struct ds_store *store = NULL;
+    struct ds_stock *stock = NULL;
     struct ds_error error;
 
     if (!result)
@@ -71,12 +71,12 @@ static json_t *run(struct ds_call *call)
 
     json_object_set_new(result, "path", ds_json_text(path));
 
-    bool saved = !path || (ds_source_fetch_copies(call, result, &store) &&
-                           (write_file(path, ds_member_text(result, "text"), store,
+    bool saved = !path || (ds_source_fetch_copies(call, result, &stock) &&
+                           (write_file(path, ds_member_text(result, "text"), stock,
                                        ds_call_has(call, &ds_option_force), &error) ||
                             ds_call_fail_error(call, &error)));
 
-    ds_store_destroy(store);
+    ds_stock_destroy(stock);
     if (saved)
         return result;
 

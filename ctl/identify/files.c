@@ -80,7 +80,7 @@ bool ds_identified_test(const struct ds_identified *identified, const char *path
 
     char *text = ds_allocated(ds_yaml_format(test->tree));
     bool saved =
-        ds_copies_save_beside(test->store, path, error) && ds_file_replace(path, text, error);
+        ds_copies_save_beside(test->stock, path, error) && ds_file_replace(path, text, error);
 
     free(text);
     ds_test_destroy(test);

@@ -99,7 +99,7 @@ static bool open_book(struct conduct *conduct, struct ds_error *error)
 
     char *text = ds_allocated(ds_describe_file(conduct->test));
     bool written =
-        ds_copies_save(conduct->test->store, conduct->folder.text, error) &&
+        ds_copies_save(conduct->test->stock, conduct->folder.text, error) &&
         ds_file_replace(ds_logbook_path(conduct->book, DS_LOGBOOK_TEST).text, text, error);
 
     free(text);

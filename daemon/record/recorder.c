@@ -20,7 +20,7 @@ void ds_recorder_task_release(const struct ds_recorder_task *task)
     ds_sampler_destroy(task->sampler);
     json_decref(task->about);
     free(task->snapshot);
-    ds_store_destroy(task->copies);
+    ds_stock_destroy(task->copies);
 }
 
 void ds_recorder_run_destroy(struct ds_recorder_run *run)

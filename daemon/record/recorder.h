@@ -13,7 +13,7 @@
 #include "base/rows.h"
 #include "record/sampler.h"
 #include "record/store.h"
-#include "setup/store.h"
+#include "setup/stock.h"
 
 struct ds_recorder_task {
     struct ds_store_place place; /* copied; the prefix must be static */
@@ -26,7 +26,7 @@ struct ds_recorder_task {
     json_t *about;  /* goes into run.json */
     void *snapshot; /* of the engine as the first tick began; or NULL */
     size_t snapshot_size;
-    struct ds_store *copies; /* of the test's matrices and records */
+    struct ds_stock *copies; /* of the test's matrices and records */
 };
 
 /* Frees the parts that a recorder would take over. */

@@ -12,4 +12,5 @@ lib_libdynsub_a_SOURCES += \
 	lib/base/random.c lib/base/random.h \
 	lib/base/rows.c lib/base/rows.h \
 	lib/base/text.c lib/base/text.h \
-	lib/base/unit.c lib/base/unit.h
+	lib/base/unit.c lib/base/unit.h \
+	lib/base/unit_parse.c

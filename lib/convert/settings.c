@@ -174,7 +174,7 @@ struct ds_test *ds_run_test_coupled(const struct ds_test *test, struct ds_error 
         .bench_text = test->bench ? ds_bench_text(test->bench) : "",
         .simulated = true,
         .coupled = true,
-        .store = test->store,
+        .stock = test->stock,
     };
 
     return parse(ds_yaml_format(test->tree), options, error);

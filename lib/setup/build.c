@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "setup/read_data.h"
+#include "setup/read/data.h"
 #include "setup/reference.h"
 
 #define DEFAULT_MAX_DELAY 1.0 /* s */

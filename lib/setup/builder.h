@@ -88,20 +88,20 @@ const char *ds_output_name(const char *text);
 int ds_find_channel(const struct ds_channels *channels, const char *name, const char *noun,
                     struct ds_error *error);
 
-/* read_structure.c. Creates what a section describes, with its initial state. NULL if it cannot. */
+/* read/structure.c. Creates what a section describes, with its initial state. NULL if it cannot. */
 struct ds_structure *ds_read_structure(const struct ds_builder *builder, struct ds_section *section,
                                        double *q, double *v, int *least_substeps);
 
-/* read_structure.c. Reads a row that names a port. -1 if it is absent or wrong. */
+/* read/structure.c. Reads a row that names a port. -1 if it is absent or wrong. */
 int ds_read_port(struct ds_section *section, const struct ds_param *param,
                  const struct ds_structure *structure);
 
-/* read_stroke.c. The same for a weighted sum of ports, with the unit of its motion. */
+/* read/stroke.c. The same for a weighted sum of ports, with the unit of its motion. */
 bool ds_read_stroke(struct ds_section *section, const struct ds_param *param,
                     const struct ds_structure *structure, struct ds_source *ports,
                     struct ds_unit *unit);
 
-/* read_structure.c. Reads a model's `port`, or else a `unit`, into section->units.U. */
+/* read/structure.c. Reads a model's `port`, or else a `unit`, into section->units.U. */
 int ds_read_destination(struct ds_builder *builder, struct ds_section *section);
 extern const struct ds_param ds_destination_params[];
 
@@ -126,12 +126,12 @@ void ds_finish_feedback(struct ds_builder *builder);
 void ds_finish_outputs(struct ds_builder *builder);
 void ds_check_log(struct ds_builder *builder);
 
-/* read_compensation.c. Reads those parts of a link's section, and ends them once its delay is
+/* read/compensation.c. Reads those parts of a link's section, and ends them once its delay is
  * known. */
 void ds_read_compensation(struct ds_builder *builder, struct ds_section *entry, size_t index);
 void ds_finish_compensation(struct ds_builder *builder, size_t index);
 
-/* read_following.c. Reads that part of an output's section, once its sensor is settled. */
+/* read/following.c. Reads that part of an output's section, once its sensor is settled. */
 void ds_read_following(struct ds_builder *builder, struct ds_section *entry, size_t index);
 
 /* delays.c. The filters' lag from the signals that no block makes, to a sum. */

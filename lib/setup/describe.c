@@ -129,7 +129,7 @@ json_t *ds_describe_run(const struct ds_test *test, const char *card)
                   test->backend->name, "card", ds_json_text(card), "bench",
                   ds_json_text(test->bench ? ds_bench_text(test->bench) : NULL), "configuration",
                   describe_node(tree), "parameters", parameters, "delays", ds_describe_delays(test),
-                  "data", ds_copies_describe(test->store));
+                  "data", ds_copies_describe(test->stock));
 
     ds_node_destroy(tree);
     return about;

@@ -36,7 +36,7 @@ static void add_borrowed(json_t *list, const struct ds_node *entry, const char *
     json_array_append_new(list, ds_json_text(text));
 }
 
-json_t *ds_describe_borrowed(const struct ds_node *tree, const struct ds_store *store)
+json_t *ds_describe_borrowed(const struct ds_node *tree, const struct ds_stock *stock)
 {
     const struct ds_node *all = ds_node_child(tree, "excitation");
     json_t *list = json_array();
@@ -44,7 +44,7 @@ json_t *ds_describe_borrowed(const struct ds_node *tree, const struct ds_store *
     for (const struct ds_node *entry = all ? all->first : NULL; entry; entry = entry->next) {
         const struct ds_node *file = ds_node_child(entry, "file");
         const struct ds_data *data =
-            file && !file->line ? ds_store_find_data(store, file->text) : NULL;
+            file && !file->line ? ds_stock_find_data(stock, file->text) : NULL;
 
         if (data && isnan(data->record.step))
             add_borrowed(list, entry, "step");

@@ -11,8 +11,8 @@ json_t *ds_describe_notices(const struct ds_test *test);
 
 /*
  * The same, for each step and unit that a test states of its own record, and that now hold for one
- * which a command has put in its place. The tree names the store's copies.
+ * which a command has put in its place. The tree names the stock's copies.
  */
-json_t *ds_describe_borrowed(const struct ds_node *tree, const struct ds_store *store);
+json_t *ds_describe_borrowed(const struct ds_node *tree, const struct ds_stock *stock);
 
 #endif

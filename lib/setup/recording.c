@@ -57,7 +57,7 @@ static bool open_parts(struct ds_recording *recording, const char *folder,
     recording->writer = ds_run_writer_create(folder, &description, error);
     json_decref(about);
     return recording->writer && keep_snapshot(recording, test, error) &&
-           ds_copies_save(test->store, folder, error);
+           ds_copies_save(test->stock, folder, error);
 }
 
 struct ds_recording *ds_recording_open(const char *folder, const struct ds_test *test,

@@ -6,7 +6,7 @@
 #include "daq/bench.h"
 #include "setup/changes.h"
 #include "setup/coupled.h"
-#include "setup/read_data.h"
+#include "setup/read/data.h"
 
 struct origin {
     const char *file;
@@ -25,7 +25,7 @@ void ds_test_destroy(struct ds_test *test)
     ds_bench_destroy(test->bench);
     ds_catalog_clear(&test->catalog);
     ds_node_destroy(test->tree);
-    ds_store_destroy(test->store);
+    ds_stock_destroy(test->stock);
     free(test);
 }
 
@@ -63,7 +63,7 @@ static struct ds_test *attempt(const struct origin *origin, const struct ds_test
     test->options.run_folder = NULL;
     if (options->coupled && problems->found == found_before && !ds_couple(test, &error))
         ds_problems_add(problems, test->file, 0, NULL, NULL, "%s", error.message);
-    test->options.store = test->store;
+    test->options.stock = test->stock;
     return test;
 }
 
@@ -117,10 +117,10 @@ static void explain(const struct origin *origin, const struct ds_test_options *o
 {
     struct ds_change *known = calloc(options->change_count + 1, sizeof *known);
     struct ds_test_options without = *options;
-    struct ds_store *store = NULL;
+    struct ds_stock *stock = NULL;
 
-    if (ds_store_merge(&store, failed->store) && ds_store_merge(&store, options->store))
-        without.store = store;
+    if (ds_stock_merge(&stock, failed->stock) && ds_stock_merge(&stock, options->stock))
+        without.stock = stock;
     without.changes = known;
     without.change_count = 0;
     for (size_t i = 0; known && i < options->change_count; i++) {
@@ -136,7 +136,7 @@ static void explain(const struct origin *origin, const struct ds_test_options *o
             report_unknown(&options->changes[i], second, problems);
     }
     ds_test_destroy(second);
-    ds_store_destroy(store);
+    ds_stock_destroy(stock);
     free(known);
 }
 
@@ -233,7 +233,7 @@ static json_t *name_copies(const struct ds_test *test)
 }
 
 json_t *ds_test_gather(const char *text, const char *file, const struct ds_test_options *options,
-                       struct ds_store **store)
+                       struct ds_stock **stock)
 {
     struct ds_test_options gathering = *options;
     struct ds_problems ignored = {0};
@@ -243,7 +243,7 @@ json_t *ds_test_gather(const char *text, const char *file, const struct ds_test_
 
     struct ds_test *test =
         tree ? attempt(&(struct origin){file, tree, NULL}, &gathering, &ignored) : NULL;
-    json_t *values = test && !test->unread_files && ds_store_merge(store, test->store)
+    json_t *values = test && !test->unread_files && ds_stock_merge(stock, test->stock)
                          ? name_copies(test)
                          : NULL;
 

@@ -12,7 +12,7 @@
 #include "engine/plan.h"
 #include "rig/rig.h"
 #include "setup/response.h"
-#include "setup/store.h"
+#include "setup/stock.h"
 
 #define DS_BENCH_DIRECTORY DS_SYSCONFDIR "/dynsub/benches"
 
@@ -38,9 +38,9 @@ struct ds_test_options {
     bool untrusted;   /* it came over the socket, so it may name no path */
     bool second_hand; /* it is a daemon's, so a plug-in's path stands for its bare name */
 
-    /* For matrices and records: see setup/read_data.h. Each may be NULL. */
-    const struct ds_store
-        *store;             /* what has been read already; a test's own options hold its own */
+    /* For matrices and records: see setup/read/data.h. Each may be NULL. */
+    const struct ds_stock
+        *stock;             /* what has been read already; a test's own options hold its own */
     const char *run_folder; /* where an untrusted test may find its copies */
     ds_array_reader *matlab;
     bool gathering; /* only its files are wanted, so nothing is made of its matrices */
@@ -84,7 +84,7 @@ struct ds_test {
     struct ds_test_options options; /* without the changes and the bench's text */
     struct ds_node *tree;
     struct ds_catalog catalog;
-    struct ds_store *store;
+    struct ds_stock *stock;
     size_t unread_files; /* while it is being built */
 
     int guard; /* an enum ds_guard_mode */
@@ -109,12 +109,12 @@ struct ds_test *ds_test_parse(const char *text, const char *file,
                               const struct ds_test_options *options, struct ds_problems *problems);
 
 /*
- * Reads only the files of such a text, into `store`. Gives the changes by which the same text, with
+ * Reads only the files of such a text, into `stock`. Gives the changes by which the same text, with
  * these options' changes before them, refers to those copies: an object of names and texts or
  * nulls. NULL if it cannot, and ds_test_parse then tells why.
  */
 json_t *ds_test_gather(const char *text, const char *file, const struct ds_test_options *options,
-                       struct ds_store **store);
+                       struct ds_stock **stock);
 
 /* The same test with some values changed. Opens no path that the changes name. */
 struct ds_test *ds_test_change(const struct ds_test *test, const struct ds_change *changes,

@@ -5,7 +5,7 @@
 #ifndef DS_STABILITY_BASIN_H
 #define DS_STABILITY_BASIN_H
 
-#include "stability/basin_fate.h"
+#include "stability/basin/fate.h"
 #include "stability/workers.h"
 
 struct ds_basin_search {

@@ -54,9 +54,8 @@ struct ds_outline {
     size_t count;
 };
 
-/* The point after or before, round its own loop. */
+/* The point after, round its own loop. */
 size_t ds_outline_next(const struct ds_outline *outline, size_t index);
-size_t ds_outline_previous(const struct ds_outline *outline, size_t index);
 
 struct ds_chart {
     struct ds_chart_axis axes[2];

@@ -8,7 +8,7 @@
 #define TICKS 8
 
 static struct ds_test *parse(const char *text, const struct ds_change *changes, size_t count,
-                             const struct ds_store *store, struct ds_problems *problems)
+                             const struct ds_stock *stock, struct ds_problems *problems)
 {
     static char *bench;
 
@@ -18,7 +18,7 @@ static struct ds_test *parse(const char *text, const struct ds_change *changes, 
     struct ds_test_options options = {.changes = changes,
                                       .change_count = count,
                                       .bench_text = bench,
-                                      .store = store,
+                                      .stock = stock,
                                       .simulated = true,
                                       .untrusted = true};
 
@@ -51,7 +51,7 @@ static void check_saving(const struct ds_test *test)
 
     require(text);
 
-    struct ds_test *again = parse(text, NULL, 0, test->store, &problems);
+    struct ds_test *again = parse(text, NULL, 0, test->stock, &problems);
 
     fuzz_check_problems(&problems, true);
     require(again && again->catalog.count == test->catalog.count);
