@@ -62,12 +62,17 @@ static void caution_of_settings(const struct ds_call *call, struct job *job,
     struct ds_change *changes = first ? ds_allocated(ds_change_between(first, test, &count)) : NULL;
     char names[DS_TEXT_SIZE] = "";
 
-    for (size_t i = 0; i < count; i++)
-        ds_text_list(names, sizeof names, changes[i].name);
+    /* The folder's test leaves out what belongs to the daemon. */
+    for (size_t i = 0; i < count; i++) {
+        const struct ds_setting *setting = ds_catalog_find(&test->catalog, changes[i].name);
+
+        if (!setting || !(setting->param->flags & DS_PARAM_HOST))
+            ds_text_list(names, sizeof names, changes[i].name);
+    }
     if (!first)
         caution(call, job,
                 json_string("cannot tell whether the test is the one that the plan began with"));
-    else if (count)
+    else if (*names)
         caution(call, job,
                 json_sprintf("the plan began with another %s, so its points mix two tests", names));
     free(changes);

@@ -139,6 +139,6 @@ PYTHON
     holds '.command == "run" and .finished == 6 and (.error | test("trips.drift"))' <<<"$output"
 
     dsctl run files/plan.yaml files/frame.yaml --resume tripped --skip --json |
-        holds ".finished == 8 and .sweeps[0].points[0] == $(jq '.sweeps[0].points[0]' \
+        holds ".finished == 8 and .cautions == [] and .sweeps[0].points[0] == $(jq '.sweeps[0].points[0]' \
             "$DS_SOURCE/tests/samples/0.1.0/tripped/result.json")"
 }
