@@ -1,12 +1,15 @@
 #include "procedure/replay.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "ctl/options.h"
 #include "ctl/output.h"
 #include "ctl/report/listing.h"
 #include "ctl/report/playback.h"
 #include "rpc/json.h"
+
+#define ROUNDING 1e-12 /* of a value */
 
 static json_t *describe_difference(const struct ds_replay *replay, double rate)
 {
@@ -38,19 +41,27 @@ static json_t *describe(const struct ds_replay *replay, const struct ds_run_info
                      warnings);
 }
 
+/* An innocent cause that the difference may have. */
+static const char *excuse(const struct ds_replay *replay, const struct ds_run_info *info)
+{
+    if (fabs(replay->recorded - replay->replayed) <= ROUNDING * fabs(replay->recorded))
+        return "; another build or processor may round so";
+    if (!info->complete && (double)(info->rows - replay->rows) < info->rate)
+        return "; the run is unfinished, and may lack its last events";
+    return "";
+}
+
 static void fail(struct ds_call *call, const struct ds_replay *replay,
                  const struct ds_run_info *info)
 {
     const char *folder = ds_call_text(call, &ds_operand_run);
-    bool may_lack_events = !info->complete && (double)(info->rows - replay->rows) < info->rate;
 
     if (replay->verdict == DS_REPLAY_DIFFERS)
-        ds_call_fail(
-            call, DS_EXIT_FAILED,
-            "%s first differs at tick %" PRIu64 ", %g s in: %s is %s, but replays as %s%s", folder,
-            replay->first_tick + replay->rows, (double)replay->rows / info->rate, replay->signal,
-            ds_number(replay->recorded).text, ds_number(replay->replayed).text,
-            may_lack_events ? "; the run is unfinished, and may lack its last events" : "");
+        ds_call_fail(call, DS_EXIT_FAILED,
+                     "%s first differs at tick %" PRIu64 ", %g s in: %s is %s, but replays as %s%s",
+                     folder, replay->first_tick + replay->rows, (double)replay->rows / info->rate,
+                     replay->signal, ds_number(replay->recorded).text,
+                     ds_number(replay->replayed).text, excuse(replay, info));
     else if (replay->rows > 0)
         ds_call_fail(call, DS_EXIT_FAILED, "%s agrees for %s, but cannot be replayed further: %s",
                      folder, ds_show_count((long long)replay->rows, "row").text,
