@@ -12,19 +12,6 @@ struct column {
     double from;
 };
 
-static bool tick_of_row(struct ds_run_reader *reader, uint64_t index, uint64_t *tick,
-                        struct ds_error *error)
-{
-    struct ds_row row;
-
-    ds_run_reader_seek(reader, index);
-    if (ds_run_reader_row(reader, &row, error) != DS_READ_ONE)
-        return false;
-
-    *tick = row.tick;
-    return true;
-}
-
 static bool set_times(struct ds_run_view *view, struct ds_run_reader *reader, double from,
                       double to, struct ds_error *error)
 {
@@ -32,8 +19,8 @@ static bool set_times(struct ds_run_view *view, struct ds_run_reader *reader, do
 
     if (view->info->rows == 0)
         return DS_FAIL(error, "the run has no rows%s", view->info->complete ? "" : " yet");
-    if (!tick_of_row(reader, 0, &view->origin, error) ||
-        !tick_of_row(reader, view->info->rows - 1, &last, error))
+    if (!ds_run_reader_tick(reader, 0, &view->origin, error) ||
+        !ds_run_reader_tick(reader, view->info->rows - 1, &last, error))
         return false;
     if (last < view->origin)
         return DS_FAIL(error, "the run is damaged: its last row comes before its first");

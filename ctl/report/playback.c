@@ -43,14 +43,10 @@ static bool read_events(struct ds_playback *recording)
 
 static uint64_t tick_of_row(struct ds_playback *recording, uint64_t index)
 {
-    struct ds_row row;
+    uint64_t tick = 0;
 
-    ds_run_reader_seek(recording->reader, index);
-    if (ds_run_reader_row(recording->reader, &row, &recording->error) == DS_READ_ONE)
-        return row.tick;
-
-    recording->failed = true;
-    return 0;
+    recording->failed |= !ds_run_reader_tick(recording->reader, index, &tick, &recording->error);
+    return tick;
 }
 
 static bool find_ends(struct ds_playback *recording)

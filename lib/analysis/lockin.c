@@ -84,11 +84,6 @@ void ds_lockin_push(struct ds_lockin *lockin, const double *row)
     lockin->rising = (struct ds_lockin_sums){0};
 }
 
-static double squared(double complex value)
-{
-    return creal(value) * creal(value) + cimag(value) * cimag(value);
-}
-
 struct mean {
     double complex value;
     double coherence, residual;
@@ -102,9 +97,9 @@ static struct mean mean_of(const struct ds_lockin *lockin, size_t channel, size_
     for (size_t i = lockin->blocks - blocks; i < lockin->blocks; i++) {
         mean.value += lockin->amplitude[i][channel] / (double)blocks;
         mean.residual += lockin->residual[i][channel] / (double)blocks;
-        power += squared(lockin->amplitude[i][channel]) / (double)blocks;
+        power += ds_norm(lockin->amplitude[i][channel]) / (double)blocks;
     }
-    mean.coherence = power > 0 ? fmin(1, squared(mean.value) / power) : 0;
+    mean.coherence = power > 0 ? fmin(1, ds_norm(mean.value) / power) : 0;
     mean.residual = sqrt(mean.residual);
     return mean;
 }
@@ -122,8 +117,8 @@ static double scatter(const struct ds_lockin *lockin, size_t channel, size_t ref
         double complex miss =
             lockin->amplitude[i][channel] - ratio * lockin->amplitude[i][reference];
 
-        spread += squared(miss);
-        steps += i > first ? squared(miss - last) : 0;
+        spread += ds_norm(miss);
+        steps += i > first ? ds_norm(miss - last) : 0;
         last = miss;
     }
     if (spread == 0)
@@ -197,6 +192,6 @@ struct ds_lockin_ratio ds_lockin_forecast(const struct ds_lockin *lockin, size_t
     ratio.uncertainty = hypot(fmax(y.uncertainty, ds_lockin_noise(lockin, blocks, noise)),
                               cabs(ratio.value) * u.uncertainty) /
                         cabs(u.value);
-    ratio.coherence = 1 / (1 + (double)blocks * pow(ratio.uncertainty, 2) / squared(ratio.value));
+    ratio.coherence = 1 / (1 + (double)blocks * pow(ratio.uncertainty, 2) / ds_norm(ratio.value));
     return ratio;
 }

@@ -277,6 +277,19 @@ enum ds_read ds_run_reader_row(struct ds_run_reader *reader, struct ds_row *row,
     return DS_READ_FAILED;
 }
 
+bool ds_run_reader_tick(struct ds_run_reader *reader, uint64_t index, uint64_t *tick,
+                        struct ds_error *error)
+{
+    struct ds_row row;
+
+    ds_run_reader_seek(reader, index);
+    if (ds_run_reader_row(reader, &row, error) != DS_READ_ONE)
+        return false;
+
+    *tick = row.tick;
+    return true;
+}
+
 /* Gives the length of the next line that is not blank; 0 at the end, and -1 for a failure. */
 static ssize_t read_line(struct ds_run_reader *reader)
 {

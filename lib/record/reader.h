@@ -54,6 +54,10 @@ bool ds_run_reader_seek_tick(struct ds_run_reader *reader, uint64_t tick, struct
 enum ds_read ds_run_reader_row(struct ds_run_reader *reader, struct ds_row *row,
                                struct ds_error *error);
 
+/* The tick of that row, which it reads. */
+bool ds_run_reader_tick(struct ds_run_reader *reader, uint64_t index, uint64_t *tick,
+                        struct ds_error *error);
+
 /* The caller owns the event, an object with an integer `tick` and a string `event` at least. */
 enum ds_read ds_run_reader_event(struct ds_run_reader *reader, json_t **event,
                                  struct ds_error *error);

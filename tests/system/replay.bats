@@ -134,7 +134,7 @@ s[sys.argv[1]].view("u8")[123] ^= np.uint64(sys.argv[2])' "$@"
     dsctl start
     dsctl kick
     kill -STOP "$(daemon_pid)"
-    while ps -L -o state= "$(daemon_pid)" | grep -qv T; do :; done
+    until [[ $(ps -L -o state= "$(daemon_pid)" | sort -u) == T ]]; do :; done
     sleep 0.55
     kill -CONT "$(daemon_pid)"
     dsctl wait --state fault
