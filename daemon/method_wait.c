@@ -17,7 +17,7 @@ struct wait {
     enum condition condition;
     uint64_t tick;
     enum ds_state state;
-    json_t *result; /* NULL for a plain one */
+    json_t *result; /* of an order, with its own tick; NULL for a plain wait */
 };
 
 bool ds_is_settled(const struct ds_daemon *daemon)
@@ -54,10 +54,10 @@ static bool poll_wait(struct ds_daemon *daemon, struct ds_watcher *watcher, cons
     if (!reason && !holds(daemon, wait))
         return false;
 
-    json_t *result = wait->result
-                         ? wait->result
-                         : json_pack("{sI}", "tick", (json_int_t)ds_daemon_next_tick(daemon));
+    json_t *result = wait->result ? wait->result : json_object();
 
+    json_object_set_new(result, wait->result ? "settled_tick" : "tick",
+                        json_integer((json_int_t)ds_daemon_next_tick(daemon)));
     json_object_set_new(result, "state", json_string(ds_state_name(daemon->status.state)));
     json_object_set_new(result, "fault", ds_describe_fault(daemon));
     if (reason) {

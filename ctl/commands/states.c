@@ -153,7 +153,7 @@ const struct ds_command ds_command_reset = {
     .description = "Clears a fault and returns to idle; it fails if the cause is still there. A "
                    "card that has failed is first opened afresh, and its outputs take their safe "
                    "actions. Nothing else moves until the next start.",
-    .result = "Gives tick, state, fault and warnings.",
+    .result = "Gives tick (of the request), settled_tick, state, fault and warnings.",
     .examples = DS_TEXTS("dsctl estop && dsctl wait --settled && dsctl reset"),
     .run = run_reset,
     .print = print,

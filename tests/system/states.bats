@@ -73,6 +73,16 @@ refused() {
     done
 }
 
+@test "reset names the tick at which the outputs have come to rest" {
+    start_hybrid --set outputs.drive.centre=5mm
+    dsctl start
+    tick=$(dsctl estop --json | jq .tick)
+
+    # 5 mm at 20 mm/s take 500 ticks.
+    [[ $(dsctl reset) =~ ^idle\ at\ tick\ ([0-9]+)$ ]]
+    ((BASH_REMATCH[1] >= tick + 490))
+}
+
 @test "a fault keeps its first cause, through an estop, a rebuild and a load" {
     start_hybrid
     dsctl start
