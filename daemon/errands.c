@@ -7,6 +7,7 @@
 
 #include "daemon/host/journal.h"
 #include "rpc/json.h"
+#include "rpc/member.h"
 #include "setup/describe.h"
 
 /* Places in the queue that only an estop or a shutdown may take, and only those or a stop. */
@@ -29,15 +30,32 @@ struct ds_row ds_daemon_newest_row(const struct ds_daemon *daemon)
     return row;
 }
 
+/* A person reads the journal. The guard's figures are left out unless it was overruled. */
+static void journal_event(uint64_t tick, const char *event, const char *by, json_t *details)
+{
+    json_t *brief = json_copy(details);
+
+    if (!ds_member_flag(json_object_get(brief, "guard"), "forced"))
+        json_object_del(brief, "guard");
+    if (json_array_size(json_object_get(brief, "warnings")) == 0)
+        json_object_del(brief, "warnings");
+
+    char *text = json_object_size(brief) ? ds_json_dump(brief, 0) : NULL;
+
+    ds_journal(ds_text_equal(event, "fault") ? LOG_ERR : LOG_INFO, "tick %llu: %s%s%s%s%s",
+               (unsigned long long)tick, event, by ? " by " : "", by ? by : "", text ? " " : "",
+               text ? text : "");
+    free(text);
+    json_decref(brief);
+}
+
 void ds_daemon_note(struct ds_daemon *daemon, uint64_t tick, const char *event, const char *by,
                     json_t *details)
 {
     json_t *line = ds_describe_event(tick, event, by);
     char *text = json_object_size(details) ? ds_json_dump(details, 0) : NULL;
 
-    ds_journal(ds_text_equal(event, "fault") ? LOG_ERR : LOG_INFO, "tick %llu: %s%s%s%s%s",
-               (unsigned long long)tick, event, by ? " by " : "", by ? by : "", text ? " " : "",
-               text ? text : "");
+    journal_event(tick, event, by, details);
     json_object_update(line, details);
     ds_recent_note(&daemon->recent, line, text ? strlen(text) : 0);
     free(text);

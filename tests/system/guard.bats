@@ -157,6 +157,12 @@ assert guard["refused"] and guard["verdict"] == "unstable"'
     dsctl stop
     dsctl load --json --force "$CONF/arm.yaml" --set kappa1=0.6 |
         holds '.guard.forced and (.warnings[0] | test("guard is now warn"))'
+
+    # The journal has the guard's figures only where it was overruled.
+    dsctl set kappa1 0.125
+    until grep 'set by .*"value": 0.125' daemon.log >line; do dsctl wait --ticks 10; done
+    [[ $(<line) != *'"guard"'* ]]
+    grep 'set by .*"value": 0.5,.*"forced": true' daemon.log
 }
 
 @test "refuse blocks neither the way back to stability nor what cannot affect it" {
