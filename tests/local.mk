@@ -56,6 +56,7 @@ include tests/unit/procedure/local.mk
 include tests/unit/record/local.mk
 include tests/bench/local.mk
 include tests/docs/local.mk
+include tests/panel/local.mk
 include tests/shims/local.mk
 include tests/vm/local.mk
 include tests/fuzz/local.mk

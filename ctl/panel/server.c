@@ -12,7 +12,7 @@
 
 #define MAX_BODY 16384
 #define MAX_CONNECTIONS 256U
-#define IDLE_SECONDS 30U
+#define IDLE_SECONDS 600U /* longer than a browser keeps one, so none closes under an order */
 
 struct upload {
     size_t size; /* may be more than was kept */

@@ -38,6 +38,7 @@ read -r line <ready
     "$dsctl" wait --settled
     "$dsctl" log stop --json >stopped.json
     "$dsctl" plot runs/first --out first.png
+    "$dsctl" panel --port 0 --duration 0
 } >>daemon.log 2>&1
 
 jq -e '.rows > 400 and .dropped == 0' stopped.json >/dev/null

@@ -17,6 +17,9 @@ import rpc
 
 PATIENCE = 120  # s; only a failure takes so long
 
+if "DS_BUILD" in os.environ:
+    os.environ["PATH"] = "{DS_BUILD}/ctl:{DS_BUILD}/daemon:{PATH}".format_map(os.environ)
+
 
 def until(condition, what=""):
     """What the condition gives, as soon as that is true."""

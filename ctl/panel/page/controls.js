@@ -109,7 +109,6 @@ export function showControls({live, readOnly, status}) {
 
     byId('controls').hidden = readOnly;
     byId('read-only').hidden = !readOnly;
-    button('start').hidden = state === 'fault';
     button('reset').hidden = state !== 'fault';
     button('release').hidden = !(state === 'idle' && status.holding);
     button('start').disabled = state !== 'idle';

@@ -52,6 +52,7 @@ export function announce(id, text) {
  * @param {string} chosen
  */
 export function offer(list, items, chosen) {
-    list.replaceChildren(...items.map(item => new Option(item.short || item.name, item.name)));
+    list.replaceChildren(...items.map(
+        ({name, short}) => new Option(short || name.replace('transfer.links.', ''), name)));
     list.value = chosen;
 }

@@ -14,7 +14,7 @@ const PREFIXES = ['p', 'n', 'µ', 'm', '', 'k', 'M', 'G'];
 export function prefixed(size, unit) {
     const steps = Math.floor(Math.log10(Math.abs(size)) / 3);
     const prefix = TAKES_PREFIX.test(unit) ? PREFIXES[steps + PREFIXES.indexOf('')] : undefined;
-    const pretty = unit.replace(/([a-z])2\b/, '$1²').replace(/([a-z])3\b/, '$1³');
+    const pretty = unit.replace(/(?<=[a-z])\d\b/gi, digit => '⁰¹²³⁴⁵⁶⁷⁸⁹'[Number(digit)]);
 
     return {factor: prefix ? 1000 ** steps : 1, unit: (prefix || '') + pretty};
 }

@@ -39,7 +39,7 @@ function describeLoss({error, active, dropped}) {
 export function showHeader(status) {
     const {file, backend, card, state, fault} = status;
 
-    document.title = `${state} · ${baseName(file)} · dynsub`;
+    write(byId('title'), `${state} · ${baseName(file)} · dynsub`);
     write(byId('file'), baseName(file));
     byId('file').title = file;
     write(byId('backend'), backend === 'sim' ? card : `hardware: ${card}`,
@@ -59,7 +59,7 @@ export function showHeader(status) {
  * @param {number | null} seconds since the last good frame, if there was one
  */
 export function showLoss(cause, seconds) {
-    document.title = 'NO CONNECTION · dynsub';
+    write(byId('title'), 'NO CONNECTION · dynsub');
     byId('state').className = '';
     write(byId('state-name'), 'unknown');
     write(byId('state-detail'), seconds === null ? '' : `for ${duration(Math.max(seconds, 1))}`);

@@ -19,7 +19,7 @@ export class ParameterRow {
      */
     constructor(parameter, edited) {
         const {name, unit, help, allowed} = parameter;
-        const label = name.slice(name.indexOf('.') + 1).replace(/\./g, '.\u200b');
+        const label = name.replace(/^\w+\.(links\.)?/, '').replace(/\./g, '.\u200b');
 
         this.parameter = parameter;
         this.edited = edited;

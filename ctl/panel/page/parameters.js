@@ -8,6 +8,7 @@ import {describeChange, sentence} from './format.js';
 import {ParameterRow} from './parameter.js';
 
 const TYPING_MS = 250;
+const RETRY_MS = 1000;
 const FIRST_SECTIONS = ['feedback', 'excitation', 'transfer', 'pre', 'post', 'model', 'trips'];
 
 /** @type {Record<string, [string, string]>} */
@@ -119,6 +120,10 @@ export class Parameters {
             return;
         if (!result || !result.guard) {
             write(byId('verdict'), sentence(error ? error.message : 'no verdict'), 'bad');
+
+            // Without a code it never reached the daemon.
+            if (error && !error.code)
+                setTimeout(() => revision === this.revision && this.reconsider(), RETRY_MS);
             return;
         }
 
@@ -161,6 +166,7 @@ export class Parameters {
         const values = this.drafts();
         const force = this.needsForce();
 
+        notify('', '');
         this.present(undefined, [], 'Applying…', '');
 
         const {error} = await order('set', {values, force});

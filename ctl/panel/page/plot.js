@@ -16,6 +16,7 @@ const AXIS_WIDTH = 56;
  * @property {Chart['chartArea']} area
  * @property {(value: number) => number} x from a value to a pixel
  * @property {(value: number) => number} y
+ * @property {() => void} unclip lets what follows overlap the axes
  */
 
 /**
@@ -77,7 +78,7 @@ function describeAxis({min, max, unit, log, hidden}, upright, labelled) {
         },
         ticks: {
             display: !hidden, color: DIM, font: FONT, maxRotation: 0, includeBounds: false,
-            maxTicksLimit: labelled ? 11 : 7, align: labelled ? 'inner' : 'center', callback: label,
+            maxTicksLimit: upright ? 7 : 11, align: labelled ? 'inner' : 'center', callback: label,
         },
         afterBuildTicks: log ? keepDecades : undefined,
         afterFit: upright ? (/** @type {ChartScale} */ built) => {
@@ -121,6 +122,10 @@ export class Plot {
             pen, area,
             x: value => scales.x.getPixelForValue(value),
             y: value => scales.y.getPixelForValue(value),
+            unclip: () => {
+                pen.restore();
+                pen.save();
+            },
         });
         pen.restore();
     }
@@ -175,13 +180,18 @@ export function stroke({pen, x, y}, xs, ys, colour, from = 0, to = xs.length) {
 }
 
 /**
+ * It is whole even on the plot's edge, so it comes after the lines.
  * @param {Canvas} canvas
  * @param {number} across
  * @param {number} up
  * @param {string} fill
  * @param {string} [rim]
  */
-export function dot({pen, x, y}, across, up, fill, rim = '#0c1016', radius = 4) {
+export function dot({pen, area, x, y, unclip}, across, up, fill, rim = '#0c1016', radius = 4) {
+    if (!(x(across) > area.left - 1 && x(across) < area.right + 1 &&
+          y(up) > area.top - 1 && y(up) < area.bottom + 1))
+        return;
+    unclip();
     pen.beginPath();
     pen.arc(x(across), y(up), radius, 0, 2 * Math.PI);
     pen.fillStyle = fill;

@@ -5,6 +5,7 @@ import {short} from './format.js';
 // Each of these follows from the parameter that it names, and sets it.
 /** @type {Record<string, string>} */
 const DERIVED = {'feedback.tau': 'feedback.delay', 'transfer.total_delay': 'transfer.added_delay'};
+const TIME_TICKS = 100; // the least that a range of times covers
 const NO_BEARING = /^(guard$|log\.|loop\.fade_)/;
 
 /** @param {Parameter} parameter */
@@ -15,7 +16,8 @@ export const isAxis = ({name, allowed}) => allowed.startsWith('a number') && !NO
  * @returns {[string, string]}
  */
 export function defaultAxes({catalog, values}) {
-    const names = catalog.parameters.filter(it => it.live && isAxis(it)).map(it => it.name);
+    const names = catalog.parameters.filter(it => it.live && isAxis(it)).map(it => it.name)
+        .filter(name => values[name] !== null);
     const second = Math.abs(Number(values['feedback.kappa2'])) >
         Math.abs(Number(values['feedback.kappa1'] || 0));
     const delay = names.includes('feedback.tau') ? /^feedback\.tau$/ : /^feedback\.delay$/;
@@ -34,12 +36,13 @@ export function defaultAxes({catalog, values}) {
  * @param {Rig} rig
  * @param {string} name
  */
-export function defaultRange({catalog, values}, name) {
+export function defaultRange({catalog, values, status}, name) {
     const parameter = catalog.parameters.find(other => other.name === name);
     const {min, max, unit} = parameter || {min: null, max: null, unit: ''};
     const value = Number(values[name] || 0);
     const isGain = name.startsWith('feedback.kappa');
-    const least = unit === 's' ? 0.02 : isGain || name === 'feedback.tau' || !value ? 1 : 0;
+    const least = unit === 's' ? TIME_TICKS / status.rate
+        : isGain || name === 'feedback.tau' || !value ? 1 : 0;
     const reach = Math.max(2 * Math.abs(value), least);
     const from = isGain || value < 0 || (!value && unit !== 's') ? -reach : 0;
 

@@ -1,7 +1,7 @@
 // The stability chart, with the operating point on it. A click proposes another point.
 
 import {fetchChart} from './api.js';
-import {byId, input, offer, select, write} from './dom.js';
+import {byId, input, make, offer, select, write} from './dom.js';
 import {sentence, short} from './format.js';
 import {dot, Plot} from './plot.js';
 import {unitOf} from './settings.js';
@@ -69,12 +69,11 @@ function describeKey(chart, [x, y]) {
     const isInside = x >= chart.x[0] && x <= chart.x[1] && y >= chart.y[0] && y <= chart.y[1];
 
     return [
-        isInside ? '' : 'The rig is off the chart.',
-        chart.stable.length ? 'Green is stable.' : 'Nowhere stable.',
-        isSubcritical ? 'An amber edge is subcritical.' : '',
-        chart.unknown.length ? `Grey is not judged: ${chart.refusal}.` : '',
-        chart.measured ? 'From the measured response.' : '',
-    ].filter(Boolean).join(' ');
+        isInside ? [] : ['The rig is off the chart', 'warn'],
+        chart.stable.length ? ['■ stable', 'good'] : ['Nowhere stable', 'bad'],
+        isSubcritical ? ['━ subcritical', 'warn'] : [],
+        chart.measured ? ['from the measured response', ''] : [],
+    ].flatMap(([text, className]) => text ? [make('span', {className}, text)] : []);
 }
 
 export class Stability {
@@ -193,8 +192,8 @@ export class Stability {
         if (this.drawn === String([point, proposed]))
             return;
         this.drawn = String([point, proposed]);
-        write(byId('chart-key'), describeKey(chart, point));
-        byId('chart-key').title = describeKey(chart, point);
+        byId('chart-key').replaceChildren(...describeKey(chart, point));
+        byId('chart').title = chart.unknown.length ? `Grey is not judged: ${chart.refusal}` : '';
         byId('chart').dataset.point = String(point);
         this.plot.draw(x, y, canvas => {
             paintRegions(canvas, chart);

@@ -1,13 +1,14 @@
 // Signals against time, in strips, with their present values.
 
 import {byId, input, make, write} from './dom.js';
-import {reading, UNKNOWN} from './format.js';
+import {prefixed, reading, UNKNOWN} from './format.js';
 import {extent, Line} from './lines.js';
 import {COLOURS, DIM, fit, Plot, stroke} from './plot.js';
 import {MAX_TRACES, unitOf, WINDOWS} from './settings.js';
 
 const SLACK = 0.3; // s that the rows may trail the status before the traces move on without them
 const STALE = 1; // s
+const READING_MS = 150; // nobody can read a number that changes on every frame
 const FLAGGED = ['start', 'stop', 'kick', 'mark', 'set', 'fault', 'reset'];
 
 /**
@@ -59,6 +60,7 @@ export class Traces {
         /** @type {Strip[]} */
         this.strips = [];
         this.layout = '';
+        this.readingDue = 0;
 
         input('shared').onchange = () => choose({shared: input('shared').checked});
         byId('windows').append(...WINDOWS.map(seconds => make(
@@ -107,7 +109,7 @@ export class Traces {
                 onchange: () => this.choose({traces: toggled}),
             });
 
-            return make('label', {}, box, name, make('small', {}, unit));
+            return make('label', {}, box, name, make('small', {}, prefixed(1, unit).unit));
         }));
     }
 
@@ -131,8 +133,9 @@ export class Traces {
             readouts.append(readout);
             return {name, colour, value, line: new Line()};
         });
+        const strip = byId('strips').appendChild(make('div', {className: 'strip'}, readouts, box));
 
-        byId('strips').append(make('div', {className: 'strip'}, readouts, box));
+        strip.style.setProperty('--signals', String(Math.min(names.length, 4)));
         return {plot: new Plot(box, true), traces, axis: {min: -1, max: 1, unit}};
     }
 
@@ -145,7 +148,9 @@ export class Traces {
     show({status: {tick, rate}, events}, view, plots, continues) {
         const end = Math.max(plots.to, tick - SLACK * rate);
         const late = tick - plots.to > STALE * rate;
+        const reads = performance.now() >= this.readingDue;
 
+        this.readingDue = reads ? performance.now() + READING_MS : this.readingDue;
         write(byId('traces-note'), !view.traces.length ? 'Choose some signals.'
             : late ? 'Waiting for rows…' : '');
         this.strips.forEach((strip, index) => {
@@ -154,7 +159,7 @@ export class Traces {
                 trace.line.extend(plots.traces[trace.name] || {}, end - view.window * rate);
             }
             strip.axis = fit(strip.axis, extent(...strip.traces.map(it => it.line.series.values)));
-            for (const {line, value} of strip.traces) {
+            for (const {line, value} of reads ? strip.traces : []) {
                 const newest = line.newest('values');
 
                 write(value, late || newest === null ? UNKNOWN : reading(newest, strip.axis));
@@ -163,7 +168,9 @@ export class Traces {
             const hidden = index < this.strips.length - 1;
 
             strip.plot.draw({min: -view.window, max: 0, unit: 's', hidden}, strip.axis, canvas => {
-                const byTick = {...canvas, x: (at = 0) => canvas.x((at - end) / rate)};
+                const {left, right} = canvas.area;
+                const pixelsATick = (right - left) / (view.window * rate);
+                const byTick = {...canvas, x: (at = 0) => right + (at - end) * pixelsATick};
 
                 paintEvents(byTick, events, index === 0);
                 strip.traces.forEach(trace => paintTrace(byTick, trace));

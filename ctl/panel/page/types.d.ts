@@ -30,7 +30,7 @@ interface RigEvent {
 interface Guard { verdict: string; message: string | null; refused: boolean }
 interface Answer {
     result?: { changes?: Change[]; warnings?: string[]; guard?: Guard; path?: string; rows?: number };
-    error?: { message: string; data?: { guard?: Guard } };
+    error?: { message: string; code?: number; data?: { guard?: Guard } };
 }
 
 interface News {

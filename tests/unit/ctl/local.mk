@@ -5,3 +5,7 @@ tests_unit_ctl_parse_LDADD = ctl/libdsctl.a $(UNIT_LIBS)
 check_PROGRAMS += tests/unit/ctl/history
 TESTS += tests/unit/ctl/history
 tests_unit_ctl_history_LDADD = ctl/libdsctl.a $(UNIT_LIBS)
+
+check_PROGRAMS += tests/unit/ctl/reduce
+TESTS += tests/unit/ctl/reduce
+tests_unit_ctl_reduce_LDADD = ctl/libdsctl.a $(UNIT_LIBS)
