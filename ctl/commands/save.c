@@ -57,9 +57,17 @@ static bool write_file(const char *path, const char *text, const struct ds_stock
     return false;
 }
 
+static const char *destination(const struct ds_call *call)
+{
+    return ds_call_text(call, ds_call_has(call, &file) ? &file : &ds_option_out_file);
+}
+
 static json_t *run(struct ds_call *call)
 {
-    const char *path = ds_call_text(call, &file);
+    if (ds_call_has(call, &file) && ds_call_has(call, &ds_option_out_file))
+        return ds_call_fail(call, DS_EXIT_USAGE, "save takes FILE or --out, not both");
+
+    const char *path = destination(call);
     json_t *result = ds_client_ask(call, "save", NULL);
     struct ds_stock *stock = NULL;
     struct ds_error error;
@@ -93,7 +101,7 @@ static void print(const struct ds_call *call, const json_t *result)
         ds_source_warn_of_copies(result, "give a FILE");
         return;
     }
-    printf("saved %s\n", ds_call_text(call, &file));
+    printf("saved %s\n", destination(call));
     for (size_t i = 0; i < json_array_size(copies); i++)
         printf("with %s beside it\n", ds_member_text(json_array_get(copies, i), "name"));
 }
@@ -106,6 +114,7 @@ const struct ds_command ds_command_save = {
                    "of the original file are not kept.",
     .result = "Gives text, bench, data and path.",
     .uses = DS_USES({&file, .help = "Where to write. Default: standard output."},
+                    {&ds_option_out_file, .help = "The same."},
                     {&ds_option_force, .help = "Replace the file if it exists."}),
     .examples = DS_TEXTS("dsctl save tuned.yaml"),
     .run = run,

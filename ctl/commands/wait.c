@@ -12,13 +12,15 @@ static const struct ds_option state = {"--state", "STATE", DS_VALUE_CHOICE,
 static json_t *condition(struct ds_call *call)
 {
     json_t *params = json_object();
+    bool twice = ds_call_has(call, &duration) && ds_call_has(call, &ds_option_duration);
 
     ds_client_pass(params, "duration", call, &duration);
+    ds_client_pass(params, "duration", call, &ds_option_duration);
     ds_client_pass(params, "ticks", call, &ticks);
     ds_client_pass(params, "tick", call, &tick);
     ds_client_pass(params, "state", call, &state);
     ds_client_pass(params, "settled", call, &settled);
-    if (json_object_size(params) == 1)
+    if (json_object_size(params) == 1 && !twice)
         return params;
 
     json_decref(params);
@@ -58,6 +60,7 @@ const struct ds_command ds_command_wait = {
                    "only a warning.",
     .result = "Gives tick, state and fault.",
     .uses = DS_USES({&duration, .help = "Wait for this much of the rig's time."},
+                    {&ds_option_duration, .help = "The same."},
                     {&ticks, .help = "Wait for this many ticks."},
                     {&tick, .help = "Wait until this tick."},
                     {&state, .help = "Wait until the state is idle, running, stopping or fault."},

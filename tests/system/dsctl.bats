@@ -130,6 +130,8 @@ YAML
 
     tick=$(dsctl wait --ticks 1 --json | jq .tick)
     dsctl wait 50 ms --json | holds ".tick >= $tick + 50"
+    dsctl wait --duration 30ms --json | holds ".tick >= $tick + 80"
+    run -2 dsctl wait 1ms --duration 2ms
     dsctl wait --tick $((tick + 120)) --json | holds ".tick >= $tick + 120"
     run -0 dsctl wait --state idle
     [[ -z $output ]]
@@ -266,6 +268,9 @@ PYTHON
 
     dsctl save mine.yaml
     dsctl save | cmp - mine.yaml
+    [[ $(dsctl save --out same.yaml) == 'saved same.yaml' ]]
+    cmp same.yaml mine.yaml
+    run -2 dsctl save one.yaml --out other.yaml
     dsctl set kappa1 0.5
     run -1 dsctl save mine.yaml
     [[ $output == *--force* ]]
