@@ -21,8 +21,7 @@ static int on_timer(sd_event_source *source, uint64_t due, void *context)
     struct ds_error hang;
 
     (void)due;
-    if (daemon->realtime.fifo && daemon->realtime.priority > 1)
-        ds_precedence_review(&daemon->precedence, ds_now_usec());
+    ds_precedence_review(&daemon->precedence, &daemon->realtime, ds_now_usec());
     ds_pulse_take(daemon);
     ds_daemon_catch_up(daemon);
     if (!ds_pulse_check(&daemon->pulse, &hang))

@@ -24,9 +24,19 @@ static bool schedule(bool first)
                               &(struct sched_param){.sched_priority = first}) == 0;
 }
 
-void ds_precedence_review(struct ds_precedence *precedence, uint64_t now_usec)
+/*
+ * The kernel counts all real-time threads of a processor together. On the loop's, the server could
+ * fill the share that the loop leaves, and the kernel would then stall them both.
+ */
+static bool spares_loop(const struct ds_realtime *realtime)
 {
-    if (now_usec - precedence->since_usec < PERIOD_USEC)
+    return realtime->fifo && realtime->priority > 1 && realtime->apart;
+}
+
+void ds_precedence_review(struct ds_precedence *precedence, const struct ds_realtime *realtime,
+                          uint64_t now_usec)
+{
+    if (!spares_loop(realtime) || now_usec - precedence->since_usec < PERIOD_USEC)
         return;
 
     uint64_t worked = worked_usec();

@@ -7,8 +7,9 @@
 #ifndef DS_DAEMON_PRECEDENCE_H
 #define DS_DAEMON_PRECEDENCE_H
 
-#include <stdbool.h>
 #include <stdint.h>
+
+#include "daemon/realtime.h"
 
 /* All zeros is a thread without it. */
 struct ds_precedence {
@@ -16,7 +17,8 @@ struct ds_precedence {
     uint64_t since_usec, worked_usec; /* the two clocks, as the present period began */
 };
 
-/* Call it often on that thread, if the loop has a real-time priority above the lowest. */
-void ds_precedence_review(struct ds_precedence *precedence, uint64_t now_usec);
+/* Call it often on that thread. */
+void ds_precedence_review(struct ds_precedence *precedence, const struct ds_realtime *realtime,
+                          uint64_t now_usec);
 
 #endif

@@ -148,8 +148,7 @@ bool ds_realtime_acquire(struct ds_realtime *realtime, int priority, int cpu,
         realtime->latency_fd = hold_latency();
 
     CPU_CLR((size_t)realtime->cpu, &others);
-    if (CPU_COUNT(&others) > 0)
-        sched_setaffinity(0, sizeof others, &others);
+    realtime->apart = CPU_COUNT(&others) > 0 && sched_setaffinity(0, sizeof others, &others) == 0;
     return true;
 }
 

@@ -10,6 +10,7 @@ struct ds_realtime {
     int priority; /* as asked for */
     int cpu;
     bool fifo;
+    bool apart; /* the daemon's other threads have other processors */
     bool memory_locked;
     bool preempt_rt;
     double share;   /* of a processor, beyond which the kernel may stall the loop */

@@ -88,8 +88,9 @@ _/etc/security/limits.d/dynsub.conf_ and log in again:
 ```
 
 The thread that answers clients runs under SCHED_RR at priority 1, so that an
-*estop* never waits for other work, except while clients keep it busy for more
-than half of the time.
+*estop* does not wait for ordinary work. It is an ordinary thread itself while
+clients keep it busy for more than half of the time, if it shares the loop's
+processor, or if *loop.priority* is 1.
 
 Use a PREEMPT_RT kernel with hardware.
 

@@ -106,6 +106,7 @@ PY
 
 @test "the server goes before ordinary threads, but not while it is flooded" {
     needs_rights
+    (($(nproc) > 1)) || skip "this host has one processor"
     start_daemon "$CONF/arm.yaml"
     "$PYTHON" - "$(daemon_pid)" <<'PY'
 import os, sys
@@ -124,6 +125,21 @@ until(os.SCHED_OTHER, lambda: flood.send(b'{"jsonrpc": "2.0", "method": "list"}\
 flood.call("get", name="kappa1")
 until(os.SCHED_RR, lambda: daemon.call("wait", ticks=50))
 PY
+}
+
+server_stays_ordinary() {
+    start_daemon "$CONF/arm.yaml" "$@"
+    dsctl wait --tick 300
+    [[ $(chrt --pid "$(daemon_pid)") == *SCHED_OTHER* ]]
+    stop_daemon
+}
+
+@test "the server never does so at the loop's priority, or on its processor" {
+    needs_rights
+    server_stays_ordinary --set loop.priority=1
+
+    DAEMON_PREFIX=(taskset --cpu-list "$(ps -o psr= -p $$ | tr -d ' ')")
+    server_stays_ordinary
 }
 
 @test "without rights the simulated rig runs, and status says so" {
