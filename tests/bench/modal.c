@@ -140,13 +140,16 @@ static void run_body(void *context, int steps)
     }
 }
 
-/* The bare loops: each mode's exact recurrence for a held load. */
+/*
+ * The bare loops: each mode's exact recurrence for a held load. The compiler vectorises a loop over
+ * these arrays, which makes it twice as quick as one over an array of modes.
+ */
 struct bare {
-    struct mode {
-        double q, v;
-        double qq, qv, qu, vq, vv, vu;
-        double roof;
-    } modes[MODES];
+    struct modes {
+        double q[MODES], v[MODES];
+        double qq[MODES], qv[MODES], qu[MODES], vq[MODES], vv[MODES], vu[MODES];
+        double roof[MODES];
+    } modes;
     double roof;
     long step;
 
@@ -169,10 +172,10 @@ static struct bare *make_bare(const struct ds_structure *structure, bool premult
     for (size_t j = 0; j < MODES; j++) {
         double omega = reduction->omega[j];
 
-        bare->modes[j] = (struct mode){.qq = whole[j],
-                                       .qv = whole[stride + j] / omega,
-                                       .vq = whole[2 * stride + j] * omega,
-                                       .vv = whole[3 * stride + j]};
+        bare->modes.qq[j] = whole[j];
+        bare->modes.qv[j] = whole[stride + j] / omega;
+        bare->modes.vq[j] = whole[2 * stride + j] * omega;
+        bare->modes.vv[j] = whole[3 * stride + j];
         for (size_t i = 0; i < reduction->size; i++)
             bare->shapes[j][i] = reduction->shapes[i * stride + j];
     }
@@ -180,21 +183,22 @@ static struct bare *make_bare(const struct ds_structure *structure, bool premult
     for (size_t j = 0; j < MODES; j++) {
         double share = premultiplied ? bare->shapes[j][reduction->size - 1] : 1;
 
-        bare->modes[j].qu = share * held[stride + j] / reduction->omega[j];
-        bare->modes[j].vu = share * held[3 * stride + j];
-        bare->modes[j].roof = bare->shapes[j][reduction->size - 2];
+        bare->modes.qu[j] = share * held[stride + j] / reduction->omega[j];
+        bare->modes.vu[j] = share * held[3 * stride + j];
+        bare->modes.roof[j] = bare->shapes[j][reduction->size - 2];
     }
     bare->elements = structure;
     free(factors);
     return bare;
 }
 
-static inline void step_mode(struct mode *mode, double load)
+static inline void step_mode(struct modes *modes, size_t j, double load)
 {
-    double q = mode->qq * mode->q + mode->qv * mode->v + mode->qu * load;
+    double q = modes->q[j];
+    double v = modes->v[j];
 
-    mode->v = mode->vq * mode->q + mode->vv * mode->v + mode->vu * load;
-    mode->q = q;
+    modes->q[j] = modes->qq[j] * q + modes->qv[j] * v + modes->qu[j] * load;
+    modes->v[j] = modes->vq[j] * q + modes->vv[j] * v + modes->vu[j] * load;
 }
 
 static void run_bare(void *context, int steps)
@@ -205,9 +209,9 @@ static void run_bare(void *context, int steps)
         double load = shaking(bare->step++);
         double roof = 0;
 
-        for (struct mode *mode = bare->modes; mode < bare->modes + MODES; mode++) {
-            step_mode(mode, load);
-            roof += mode->roof * mode->q;
+        for (size_t j = 0; j < MODES; j++) {
+            step_mode(&bare->modes, j, load);
+            roof += bare->modes.roof[j] * bare->modes.q[j];
         }
         bare->roof = roof;
     }
@@ -227,13 +231,14 @@ static void pass_once(struct bare *bare, const double *loads)
             for (size_t k = 0; k < 4; k++)
                 sums[k] += shape[i + k] * loads[i + k];
         }
-        step_mode(&bare->modes[j], sums[0] + sums[2] + (sums[1] + sums[3]));
+        step_mode(&bare->modes, j, sums[0] + sums[2] + (sums[1] + sums[3]));
 
-        struct mode mode = bare->modes[j];
+        double q = bare->modes.q[j];
+        double speed = bare->modes.v[j];
 
         for (size_t i = 0; i < ROWS; i++) {
-            x[i] += shape[i] * mode.q;
-            v[i] += shape[i] * mode.v;
+            x[i] += shape[i] * q;
+            v[i] += shape[i] * speed;
         }
     }
     memcpy(bare->x, x, sizeof x);
