@@ -2,7 +2,8 @@
  * Unless the reduction is mixed, only a view's first row and a load factor's second column ever
  * meet anything but zeros. So the packs leave the rest out, and `halves` is then 1 rather than 2.
  * `out` is then also `in` over each block's scale. With that scale in the views, the passes read
- * `in` alone, and a large model fits a smaller cache.
+ * `in` alone, and a large model fits a smaller cache. A's first row is then (0, scale), so a step's
+ * views of x and v need only one array between them.
  */
 #include "model/passes.h"
 
@@ -11,6 +12,7 @@
 #define INLINE __attribute__((always_inline)) static inline
 #define TILE 32 /* groups of blocks whose views stay in the first cache while the rows pass */
 #define MOST_ENTRIES (4 * (1 + DS_STEP_POINTS + DS_STEP_VIEWS))
+#define PLAIN_VIEWS 3 /* arrays of a step that is not mixed: one for x, and two for a */
 
 typedef double lanes __attribute__((vector_size(DS_LANES * sizeof(double))));
 typedef lanes loose_lanes __attribute__((aligned(sizeof(double)), may_alias));
@@ -29,7 +31,9 @@ size_t ds_views_size(const struct ds_reduction *reduction)
 
 size_t ds_step_pack_size(const struct ds_reduction *reduction)
 {
-    return (4 + 2 * halves_of(reduction) * (DS_STEP_POINTS + DS_STEP_VIEWS)) * reduction->stride;
+    size_t views = reduction->mixed ? 4 * DS_STEP_VIEWS : PLAIN_VIEWS;
+
+    return (4 + 2 * halves_of(reduction) * DS_STEP_POINTS + views) * reduction->stride;
 }
 
 /* The arrays that go into a pack. */
@@ -44,14 +48,9 @@ static void add_rows(struct entries *entries, const double *matrix, size_t strid
         entries->at[entries->count++] = matrix + k * stride;
 }
 
-static void interleave(struct entries *entries, const struct ds_reduction *reduction,
-                       const double *const *views, size_t view_count, double *pack)
+static void interleave(const struct entries *entries, const struct ds_reduction *reduction,
+                       size_t first_view, double *pack)
 {
-    size_t first_view = entries->count;
-
-    for (size_t k = 0; k < view_count; k++)
-        add_rows(entries, views[k], reduction->stride, halves_of(reduction));
-
     for (size_t i = 0; i < reduction->stride; i++) {
         bool scaled = !reduction->mixed && i < reduction->blocks;
         double scale = scaled ? reduction->A[reduction->stride + i] : 1;
@@ -65,7 +64,11 @@ static void interleave(struct entries *entries, const struct ds_reduction *reduc
 void ds_pack_views(const struct ds_reduction *reduction, const double *const views[DS_VIEWS],
                    double *pack)
 {
-    interleave(&(struct entries){0}, reduction, views, DS_VIEWS, pack);
+    struct entries entries = {0};
+
+    for (size_t k = 0; k < DS_VIEWS; k++)
+        add_rows(&entries, views[k], reduction->stride, halves_of(reduction));
+    interleave(&entries, reduction, 0, pack);
 }
 
 void ds_pack_step(const struct ds_reduction *reduction, const double *factors,
@@ -83,7 +86,17 @@ void ds_pack_step(const struct ds_reduction *reduction, const double *factors,
             entries.at[entries.count++] = column + 2 * stride;
         }
     }
-    interleave(&entries, reduction, views, DS_STEP_VIEWS, pack);
+
+    size_t first_view = entries.count;
+
+    if (reduction->mixed) {
+        for (size_t k = 0; k < DS_STEP_VIEWS; k++)
+            add_rows(&entries, views[k], stride, 2);
+    } else {
+        entries.at[entries.count++] = views[0];
+        add_rows(&entries, views[2], stride, 1);
+    }
+    interleave(&entries, reduction, first_view, pack);
 }
 
 /* Each lane has sums of its own until the end, whatever the processor's width. */
@@ -176,6 +189,18 @@ INLINE const loose_lanes *see(struct reading *reading, size_t group, size_t halv
             reading->seen[half][group][k] = pack[0] * w[0] + pack[1] * w[1];
     }
     return pack;
+}
+
+/* The same for a step that is not mixed. */
+INLINE const loose_lanes *see_plainly(struct reading *reading, size_t group,
+                                      const loose_lanes *pack, const lanes *w)
+{
+    lanes *seen = reading->seen[0][group];
+
+    seen[0] = pack[0] * w[0];
+    seen[1] = w[1];
+    seen[2] = pack[1] * w[0] + pack[2] * w[1];
+    return pack + PLAIN_VIEWS;
 }
 
 static inline size_t groups_from(size_t block, size_t stride)
@@ -278,7 +303,8 @@ INLINE void step_with(size_t halves, const struct ds_reduction *reduction, const
                 pack = bear(&burden, i, pack, state);
             *(loose_lanes *)(w + i) = state[0];
             *(loose_lanes *)(w + stride + i) = state[1];
-            pack = see(&reading, g, halves, DS_STEP_VIEWS, pack, state);
+            pack = halves > 1 ? see(&reading, g, halves, DS_STEP_VIEWS, pack, state)
+                              : see_plainly(&reading, g, pack, state);
         }
         read_tile(&reading, reduction, halves, DS_STEP_VIEWS, from, groups);
     }

@@ -50,7 +50,7 @@ size_t ds_step_pack_size(const struct ds_reduction *reduction);
 void ds_pack_views(const struct ds_reduction *reduction, const double *const views[DS_VIEWS],
                    double *pack);
 
-/* `factors` are those of ds_blocks_discretise. */
+/* `factors` are those of ds_blocks_discretise. The first view is the identity, and the second A. */
 void ds_pack_step(const struct ds_reduction *reduction, const double *factors,
                   const double *const views[DS_STEP_VIEWS], double *pack);
 

@@ -31,7 +31,7 @@ static void fill(struct ds_random *random, const struct ds_reduction *reduction,
         arrays[i] = i % reduction->stride < reduction->blocks ? ds_random_normal(random) : 0;
 }
 
-static void unmix(struct ds_reduction *reduction)
+static void unmix(struct problem *problem, struct ds_reduction *reduction)
 {
     size_t stride = reduction->stride;
 
@@ -44,6 +44,13 @@ static void unmix(struct ds_reduction *reduction)
             out[j] = in[stride + j] / reduction->A[stride + j];
             in[j] = out[stride + j] = 0;
         }
+    }
+
+    /* The first rows of the identity and of A. */
+    for (size_t j = 0; j < reduction->blocks; j++) {
+        problem->views[0][j] = 1;
+        problem->views[0][stride + j] = problem->views[1][j] = 0;
+        problem->views[1][stride + j] = reduction->A[stride + j];
     }
 }
 
@@ -66,7 +73,7 @@ static void draw(struct problem *problem, struct ds_reduction *reduction)
         problem->loads.at[i % DS_STEP_POINTS][i / DS_STEP_POINTS] =
             i % 7 < 4 ? ds_random_normal(&random) : 0;
     if (!reduction->mixed)
-        unmix(reduction);
+        unmix(problem, reduction);
 
     ds_pack_views(reduction, views, problem->view_pack);
     ds_pack_step(reduction, problem->factors, views, problem->step_pack);
