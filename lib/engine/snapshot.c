@@ -209,7 +209,8 @@ bool ds_snapshot_restore(struct ds_engine *engine, const void *bytes, size_t siz
 
     memcpy(&header, bytes, sizeof header);
     if (!is_same(&header.origin, &origin))
-        return DS_FAIL(error, "the snapshot is damaged, or is of another test or another build");
+        return DS_FAIL(error, "the snapshot is of another build's engine or another test, unless "
+                              "it is damaged; replay with the build that recorded the run");
     if (size != origin.size)
         return DS_FAIL(error, "the snapshot has %zu bytes, but should have %zu", size,
                        (size_t)origin.size);
