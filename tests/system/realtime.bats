@@ -127,6 +127,10 @@ until(os.SCHED_RR, lambda: daemon.call("wait", ticks=50))
 PY
 }
 
+allow_one_processor() {
+    DAEMON_PREFIX=(taskset --cpu-list "$(ps -o psr= -p $$ | tr -d ' ')")
+}
+
 server_stays_ordinary() {
     start_daemon "$CONF/arm.yaml" "$@"
     dsctl wait --tick 300
@@ -138,7 +142,7 @@ server_stays_ordinary() {
     needs_rights
     server_stays_ordinary --set loop.priority=1
 
-    DAEMON_PREFIX=(taskset --cpu-list "$(ps -o psr= -p $$ | tr -d ' ')")
+    allow_one_processor
     server_stays_ordinary
 }
 
