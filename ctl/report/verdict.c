@@ -12,6 +12,7 @@
 #define GROWTH 1.2          /* from one part of the run to the next */
 #define STEEP_GROWTH 4      /* over two parts */
 #define MAGNIFIED 5         /* times the tracking error */
+#define LEAST_LAG 5e-6      /* s; less would read as 0 ms */
 #define NOTABLE_LAG 0.25e-3 /* s */
 #define LISTED_FAULTS 5
 
@@ -141,7 +142,9 @@ static void judge_link(struct judge *judge, const json_t *link, double added)
              ds_member_text(link, "reason"));
         return;
     }
-    if (isfinite(delay))
+    if (fabs(delay) < LEAST_LAG)
+        ds_text_format(lag, sizeof lag, ", and has no lag");
+    else if (isfinite(delay))
         ds_text_format(lag, sizeof lag, ", and %s by %s", delay < 0 ? "leads" : "lags",
                        ds_phrase_delay(fabs(delay)).text);
     find(judge, weighs && error > GOOD_ERROR ? grade_of(error) : PLAIN,
