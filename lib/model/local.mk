@@ -27,6 +27,7 @@ lib_libdynsub_a_SOURCES += \
 	lib/model/methods.h \
 	lib/model/modes.c lib/model/modes.h \
 	lib/model/oscillator.c lib/model/oscillator.h \
+	lib/model/packs.c \
 	lib/model/passes.c lib/model/passes.h \
 	lib/model/pendulum.c \
 	lib/model/plugin.c lib/model/plugin.h lib/model/plugin_table.c \

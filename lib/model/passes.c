@@ -1,103 +1,13 @@
-/*
- * Unless the reduction is mixed, only a view's first row and a load factor's second column ever
- * meet anything but zeros. So the packs leave the rest out, and `halves` is then 1 rather than 2.
- * `out` is then also `in` over each block's scale. With that scale in the views, the passes read
- * `in` alone, and a large model fits a smaller cache. A's first row is then (0, scale), so a step's
- * views of x and v need only one array between them.
- */
+/* packs.c has the order of a pack's entries, and the meaning of `halves`. */
 #include "model/passes.h"
-
-#include "model/blocks.h"
 
 #define INLINE __attribute__((always_inline)) static inline
 #define TILE 32 /* groups of blocks whose views stay in the first cache while the rows pass */
-#define MOST_ENTRIES (4 * (1 + DS_STEP_POINTS + DS_STEP_VIEWS))
-#define PLAIN_VIEWS 3 /* arrays of a step that is not mixed: one for x, and two for a */
 
 typedef double lanes __attribute__((vector_size(DS_LANES * sizeof(double))));
 typedef lanes loose_lanes __attribute__((aligned(sizeof(double)), may_alias));
 
 #define AT(numbers) (*(const loose_lanes *)(numbers))
-
-static size_t halves_of(const struct ds_reduction *reduction)
-{
-    return reduction->mixed ? 2 : 1;
-}
-
-size_t ds_views_size(const struct ds_reduction *reduction)
-{
-    return 2 * halves_of(reduction) * DS_VIEWS * reduction->stride;
-}
-
-size_t ds_step_pack_size(const struct ds_reduction *reduction)
-{
-    size_t views = reduction->mixed ? 4 * DS_STEP_VIEWS : PLAIN_VIEWS;
-
-    return (4 + 2 * halves_of(reduction) * DS_STEP_POINTS + views) * reduction->stride;
-}
-
-/* The arrays that go into a pack. */
-struct entries {
-    size_t count;
-    const double *at[MOST_ENTRIES];
-};
-
-static void add_rows(struct entries *entries, const double *matrix, size_t stride, size_t rows)
-{
-    for (size_t k = 0; k < 2 * rows; k++)
-        entries->at[entries->count++] = matrix + k * stride;
-}
-
-static void interleave(const struct entries *entries, const struct ds_reduction *reduction,
-                       size_t first_view, double *pack)
-{
-    for (size_t i = 0; i < reduction->stride; i++) {
-        bool scaled = !reduction->mixed && i < reduction->blocks;
-        double scale = scaled ? reduction->A[reduction->stride + i] : 1;
-        double *group = pack + (i - i % DS_LANES) * entries->count + i % DS_LANES;
-
-        for (size_t k = 0; k < entries->count; k++)
-            group[k * DS_LANES] = k < first_view ? entries->at[k][i] : entries->at[k][i] / scale;
-    }
-}
-
-void ds_pack_views(const struct ds_reduction *reduction, const double *const views[DS_VIEWS],
-                   double *pack)
-{
-    struct entries entries = {0};
-
-    for (size_t k = 0; k < DS_VIEWS; k++)
-        add_rows(&entries, views[k], reduction->stride, halves_of(reduction));
-    interleave(&entries, reduction, 0, pack);
-}
-
-void ds_pack_step(const struct ds_reduction *reduction, const double *factors,
-                  const double *const views[DS_STEP_VIEWS], double *pack)
-{
-    size_t stride = reduction->stride;
-    struct entries entries = {0};
-
-    add_rows(&entries, ds_blocks_factor(stride, factors, DS_WHOLE), stride, 2);
-    for (size_t half = 0; half < halves_of(reduction); half++) {
-        for (enum ds_factor load = DS_LOAD_START; load <= DS_LOAD_END; load++) {
-            const double *column = ds_blocks_factor(stride, factors, load) + (1 - half) * stride;
-
-            entries.at[entries.count++] = column;
-            entries.at[entries.count++] = column + 2 * stride;
-        }
-    }
-
-    size_t first_view = entries.count;
-
-    if (reduction->mixed) {
-        for (size_t k = 0; k < DS_STEP_VIEWS; k++)
-            add_rows(&entries, views[k], stride, 2);
-    } else {
-        entries.at[entries.count++] = views[0];
-        add_rows(&entries, views[2], stride, 1);
-    }
-    interleave(&entries, reduction, first_view, pack);
-}
 
 /* Each lane has sums of its own until the end, whatever the processor's width. */
 struct reading {
@@ -192,15 +102,12 @@ INLINE const loose_lanes *see(struct reading *reading, size_t group, size_t halv
 }
 
 /* The same for a step that is not mixed. */
-INLINE const loose_lanes *see_plainly(struct reading *reading, size_t group,
-                                      const loose_lanes *pack, const lanes *w)
+INLINE const loose_lanes *see_plainly(lanes *seen, const loose_lanes *pack, const lanes *w)
 {
-    lanes *seen = reading->seen[0][group];
-
     seen[0] = pack[0] * w[0];
     seen[1] = w[1];
     seen[2] = pack[1] * w[0] + pack[2] * w[1];
-    return pack + PLAIN_VIEWS;
+    return pack + DS_PLAIN_VIEWS;
 }
 
 static inline size_t groups_from(size_t block, size_t stride)
@@ -280,35 +187,60 @@ INLINE const loose_lanes *bear(const struct burden *burden, size_t place, const 
     return pack + (size_t)2 * DS_STEP_POINTS;
 }
 
-INLINE void step_with(size_t halves, const struct ds_reduction *reduction, const double *numbers,
-                      const struct ds_step_loads *loads, double *w, struct ds_sights *sights)
+/* Steps the group that begins at block i, and gives the rest of the pack, which is its views. */
+INLINE const loose_lanes *move(size_t halves, size_t stride, const struct burden *burden,
+                               const loose_lanes *pack, size_t i, double *w, lanes *state)
 {
-    const loose_lanes *pack = (const loose_lanes *)numbers;
-    size_t stride = reduction->stride;
-    struct reading reading;
-    struct burden burden;
+    state[0] = pack[0] * AT(w + i) + pack[1] * AT(w + stride + i);
+    state[1] = pack[2] * AT(w + i) + pack[3] * AT(w + stride + i);
+    pack = bear(burden, stride + i, pack + 4, state);
+    if (halves > 1)
+        pack = bear(burden, i, pack, state);
+    *(loose_lanes *)(w + i) = state[0];
+    *(loose_lanes *)(w + stride + i) = state[1];
+    return pack;
+}
 
-    find_burden(&burden, reduction, loads);
-    begin_reading(&reading, reduction->size, DS_ALL_COORDINATES);
+INLINE void step_in_tiles(size_t halves, const struct ds_reduction *reduction,
+                          const struct burden *burden, const loose_lanes *pack, double *w,
+                          struct reading *reading)
+{
+    size_t stride = reduction->stride;
+
     for (size_t from = 0; from < stride; from += (size_t)TILE * DS_LANES) {
         size_t groups = groups_from(from, stride);
 
         for (size_t g = 0; g < groups; g++) {
-            size_t i = from + g * DS_LANES;
-            lanes state[2] = {pack[0] * AT(w + i) + pack[1] * AT(w + stride + i),
-                              pack[2] * AT(w + i) + pack[3] * AT(w + stride + i)};
+            lanes state[2];
 
-            pack = bear(&burden, stride + i, pack + 4, state);
-            if (halves > 1)
-                pack = bear(&burden, i, pack, state);
-            *(loose_lanes *)(w + i) = state[0];
-            *(loose_lanes *)(w + stride + i) = state[1];
-            pack = halves > 1 ? see(&reading, g, halves, DS_STEP_VIEWS, pack, state)
-                              : see_plainly(&reading, g, pack, state);
+            pack = move(halves, stride, burden, pack, from + g * DS_LANES, w, state);
+            pack = halves > 1 ? see(reading, g, halves, DS_STEP_VIEWS, pack, state)
+                              : see_plainly(reading->seen[0][g], pack, state);
         }
-        read_tile(&reading, reduction, halves, DS_STEP_VIEWS, from, groups);
+        read_tile(reading, reduction, halves, DS_STEP_VIEWS, from, groups);
     }
-    end_reading(&reading, DS_STEP_VIEWS, sights);
+}
+
+/* The sums of a single pair of rows fit in registers, and are made while the pack is on its way. */
+INLINE void step_pair(const struct ds_reduction *reduction, const struct burden *burden,
+                      const loose_lanes *pack, double *w, struct reading *reading)
+{
+    size_t stride = reduction->stride;
+    const double *first = reduction->in + (2 * reading->rows[0] + 1) * stride;
+    const double *second = reduction->in + (2 * reading->rows[1] + 1) * stride;
+    lanes sums[2][DS_VIEWS] = {0};
+
+    for (size_t i = 0; i < stride; i += DS_LANES) {
+        lanes state[2], seen[1][DS_VIEWS];
+
+        pack = see_plainly(seen[0], move(1, stride, burden, pack, i, w, state), state);
+        read_pair(seen, 1, DS_STEP_VIEWS, first + i, second + i, sums);
+    }
+#pragma GCC unroll 3
+    for (size_t k = 0; k < DS_STEP_VIEWS; k++) {
+        reading->sums[0][k] = sums[0][k];
+        reading->sums[1][k] = sums[1][k];
+    }
 }
 
 INLINE void look(const struct ds_reduction *reduction, const double *views, const double *w,
@@ -323,10 +255,19 @@ INLINE void look(const struct ds_reduction *reduction, const double *views, cons
 INLINE void step(const struct ds_reduction *reduction, const double *pack,
                  const struct ds_step_loads *loads, double *w, struct ds_sights *sights)
 {
+    const loose_lanes *groups = (const loose_lanes *)pack;
+    struct reading reading;
+    struct burden burden;
+
+    find_burden(&burden, reduction, loads);
+    begin_reading(&reading, reduction->size, DS_ALL_COORDINATES);
     if (reduction->mixed)
-        step_with(2, reduction, pack, loads, w, sights);
+        step_in_tiles(2, reduction, &burden, groups, w, &reading);
+    else if (reading.count != 2)
+        step_in_tiles(1, reduction, &burden, groups, w, &reading);
     else
-        step_with(1, reduction, pack, loads, w, sights);
+        step_pair(reduction, &burden, groups, w, &reading);
+    end_reading(&reading, DS_STEP_VIEWS, sights);
 }
 
 static bool always(void)

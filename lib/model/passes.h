@@ -13,6 +13,7 @@
 
 #define DS_VIEWS 4
 #define DS_STEP_VIEWS 3
+#define DS_PLAIN_VIEWS 3 /* the arrays for those unless it is mixed: one for x, and two for a */
 
 /* out_i . (view w), for each of a few matrices and each coordinate i. */
 struct ds_sights {
