@@ -19,6 +19,7 @@
 #define SHORTEST_WINDOW 0.1 /* s */
 #define MAX_TRACES 8
 #define MAX_SPECTRUM_ROWS (1 << 18)
+#define MAX_TICKS_A_FRAME (1 << 17) /* the monitor waits meanwhile, so more takes several */
 #define FLOAT_DIGITS 7
 
 static int64_t window_ticks(const struct ds_history *history, const json_t *body)
@@ -31,15 +32,18 @@ static int64_t window_ticks(const struct ds_history *history, const json_t *body
 /* Columns lie at fixed ticks and are sent once, when complete, so a trace never shimmers. */
 static struct ds_columns new_columns(const struct ds_live *live, const json_t *body)
 {
-    int64_t ticks = window_ticks(live->history, body);
+    const struct ds_history *history = live->history;
+    int64_t ticks = window_ticks(history, body);
     int64_t step = ticks / COLUMNS + 1;
-    int64_t to = live->history->end / step * step;
-    int64_t oldest = to > ticks ? (to - ticks) / step * step : 0;
-    int64_t from = ds_member_whole(body, "from");
+    int64_t to = history->end / step * step;
+    int64_t oldest = (to - ticks > history->begin ? to - ticks : history->begin) / step * step;
+    int64_t had = ds_member_whole(body, "from");
     bool continues =
-        ds_member_whole(body, "epoch") == (long long)live->histories && from > oldest && from <= to;
+        ds_member_whole(body, "epoch") == (long long)live->histories && had > oldest && had <= to;
+    int64_t from = continues ? had : oldest;
+    int64_t reach = from + MAX_TICKS_A_FRAME / step * step;
 
-    return (struct ds_columns){continues ? from : oldest, to, step};
+    return (struct ds_columns){from, to < reach ? to : reach, step};
 }
 
 static json_t *describe_traces(struct ds_monitor *monitor, const json_t *names,

@@ -136,7 +136,7 @@ def test_a_users_text_stays_text():
 
 def test_the_guard_speaks_before_a_change_is_applied():
     assert propose("feedback.kappa1", "0.9", "unstable above kappa1 = 0.4") == "Apply anyway"
-    propose("feedback.delay", "3 kg", "kg")
+    propose("feedback.delay", "3 kg", "feedback.delay = 3 kg")
     assert script("return $('#apply').disabled")
     assert propose("feedback.kappa1", "0.2", "Guard: stable") == "Apply"
     assert daemon.value("kappa1") == 0

@@ -43,7 +43,8 @@ export function listEvents(events, catalog) {
         const time = new Date(1000 * event.time).toTimeString().slice(0, 8);
 
         list.prepend(make('li', {title: `tick ${event.tick}`}, make('time', {}, time),
-            make('span', {className: TONES[event.event] || ''}, describe(event, catalog), ' ',
+            make('span', {className: TONES[event.event] || ''},
+                make('bdi', {}, describe(event, catalog)), ' ',
                 make('small', {}, event.by || ''))));
     }
     [...list.children].slice(MAX_EVENTS).forEach(item => item.remove());

@@ -55,7 +55,7 @@ export function reading(value, axis) {
     const text = decimals >= 0 && decimals <= 6 ? (value / factor).toFixed(decimals)
         : (value / factor).toExponential(2);
 
-    return `${text.padStart(7)} ${unit}`;
+    return `${text.replace(/^-(?=[0.]*$)/, '').padStart(7)} ${unit}`;
 }
 
 /**
@@ -89,5 +89,12 @@ export function duration(seconds) {
 /** @param {string} path */
 export const baseName = path => path.slice(path.lastIndexOf('/') + 1);
 
-/** @param {string} text */
-export const sentence = text => text.charAt(0).toUpperCase() + text.slice(1);
+/**
+ * With a capital, unless it begins with a name, which people copy.
+ * @param {string} text
+ */
+export function sentence(text) {
+    const isName = /^(dsctl|dynsubd|tau|[a-z]+([._\d]\S|\d| =))/.test(text);
+
+    return isName ? text : text.charAt(0).toUpperCase() + text.slice(1);
+}

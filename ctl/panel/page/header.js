@@ -16,14 +16,21 @@ function describePhase({phase, holding, tick, test_tick: began, rate}) {
     return phase === 'rest' && holding ? 'a PID still holds' : PHASES[phase] || phase;
 }
 
+/**
+ * So that a user's text cannot reverse the words after it.
+ * @param {string} text
+ */
+const isolated = text => text.replace(/[\u202a-\u202e\u2066-\u2069]/g, '');
+
 /** @param {Status} status */
 function describeOwner({claim, lease}) {
-    const note = claim && claim.note ? `: ${claim.note}` : '';
+    const note = claim && claim.note ? `: ${isolated(claim.note)}` : '';
+    const label = lease ? `“${isolated(lease.label)}”` : '';
 
     return [
         claim ? `Claimed by ${claim.user}${note}. Nobody else can change the rig.` : '',
-        lease && lease.lapsed ? `The lease of “${lease.label}” has lapsed: the test ends.` : '',
-        lease && !lease.lapsed ? `“${lease.label}” is in control, run by ${lease.holder}.` : '',
+        lease && lease.lapsed ? `The lease of ${label} has lapsed: the test ends.` : '',
+        lease && !lease.lapsed ? `${label} is in control, run by ${lease.holder}.` : '',
         claim || lease ? 'Anyone can stop it.' : '',
     ].filter(Boolean).join(' ');
 }

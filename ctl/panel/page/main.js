@@ -154,7 +154,7 @@ async function nextFrame() {
     takeNews(frame.news);
     if (problem)
         return;
-    if (shown && shown === view && frame.plots && performance.now() - asked < SILENCE)
+    if (shown && shown === view && frame.plots)
         takePlots(shown, frame.plots, hasSpectrum);
     lastGood = asked;
 }

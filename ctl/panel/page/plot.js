@@ -31,7 +31,8 @@ export function fit(old, [least, greatest]) {
 
     const size = Math.max(Math.abs(least), Math.abs(greatest));
     const span = size < 1e-300 ? 2 : Math.max(greatest - least, size * 1e-3);
-    const step = 10 ** Math.floor(Math.log10(span)) / 4;
+    const decade = 10 ** Math.floor(Math.log10(span));
+    const step = span >= 4 * decade ? decade : decade / 4;
     const middle = (least + greatest) / 2;
 
     if (least >= old.min && greatest <= old.max && span > 0.4 * (old.max - old.min))

@@ -45,7 +45,8 @@ export class SpectrumPlot {
 
         write(byId('spectrum-note'), !spectrum ? 'Waiting for unbroken rows…'
             : !moves ? 'The signal is constant.'
-                : `Peak at ${short(frequency, 3)} Hz, in bins of ${bins}`);
+                : frequency === resolution ? 'Greatest in the lowest bin; try a longer time.'
+                    : `Peak at ${short(frequency, 3)} Hz, in bins of ${bins}`);
         this.plot.draw(x, y, canvas => {
             if (!moves)
                 return;

@@ -6,12 +6,14 @@ import {short} from './format.js';
 /** @type {Record<string, string>} */
 const DERIVED = {'feedback.tau': 'feedback.delay', 'transfer.total_delay': 'transfer.added_delay'};
 const TIME_TICKS = 100; // the least that a range of times covers
+const PHYSICAL = /^(model\.(?!initial)|pre\.|post\.|rig\.specimen\.(?!initial))/;
 const NO_BEARING = /^(guard$|log\.|loop\.fade_)/;
 
 /** @param {Parameter} parameter */
 export const isAxis = ({name, allowed}) => allowed.startsWith('a number') && !NO_BEARING.test(name);
 
 /**
+ * A name is empty if the test offers nothing fit.
  * @param {Rig} rig
  * @returns {[string, string]}
  */
@@ -25,8 +27,8 @@ export function defaultAxes({catalog, values}) {
         [delay, second ? /^feedback\.kappa2$/ : /^feedback\.kappa[12]$/],
         [/^transfer\.added_delay$/, /^transfer\.links\.\w+\.gain$/],
     ].map(pair => pair.flatMap(pattern => names.filter(name => pattern.test(name)).slice(0, 1)));
-    const sized = names.filter(name => values[name]);
-    const [x = '', y = ''] = pairs.find(pair => pair.length === 2) || [...sized, ...names];
+    const physical = names.filter(name => PHYSICAL.test(name) && values[name]);
+    const [x = '', y = ''] = pairs.find(pair => pair.length === 2) || physical;
 
     return [x, y];
 }

@@ -160,16 +160,18 @@ export class Stability {
     show(view) {
         const {chart, rig} = this;
         const present = background(rig, view.axes);
-        const stale = present !== this.background;
+        const isChosen = view.axes.every(Boolean);
+        const stale = isChosen && present !== this.background;
 
         // A page that nobody sees takes no processor time from the rig's computer.
         if (stale && !this.working && !document.hidden && performance.now() >= this.retry)
             this.compute(view, present);
 
         byId('chart').classList.toggle('stale', stale);
-        write(byId('chart-note'), !chart || (chart.error && stale) ? 'Working it out…'
-            : chart.error ? sentence(chart.error.message)
-                : stale ? 'Out of date: working it out again…' : '');
+        write(byId('chart-note'), !isChosen ? 'Choose two parameters above.'
+            : !chart || (chart.error && stale) ? 'Working it out…'
+                : chart.error ? sentence(chart.error.message)
+                    : stale ? 'Out of date: working it out again…' : '');
         this.plot.canvas.hidden = !chart || Boolean(chart.error);
         if (chart && !chart.error)
             this.draw(chart, view.axes);

@@ -61,6 +61,7 @@ export class Traces {
         this.strips = [];
         this.layout = '';
         this.readingDue = 0;
+        this.since = 0; // the rows' first tick; an earlier event may be of a test at another rate
 
         input('shared').onchange = () => choose({shared: input('shared').checked});
         byId('windows').append(...WINDOWS.map(seconds => make(
@@ -145,11 +146,12 @@ export class Traces {
      * @param {Plots} plots
      * @param {boolean} continues from the last frame
      */
-    show({status: {tick, rate}, events}, view, plots, continues) {
+    show({live, status: {tick, rate}, events}, view, plots, continues) {
         const end = Math.max(plots.to, tick - SLACK * rate);
         const late = tick - plots.to > STALE * rate;
-        const reads = performance.now() >= this.readingDue;
+        const reads = live && performance.now() >= this.readingDue;
 
+        this.since = continues ? this.since : plots.from;
         this.readingDue = reads ? performance.now() + READING_MS : this.readingDue;
         write(byId('traces-note'), !view.traces.length ? 'Choose some signals.'
             : late ? 'Waiting for rows…' : '');
@@ -172,7 +174,7 @@ export class Traces {
                 const pixelsATick = (right - left) / (view.window * rate);
                 const byTick = {...canvas, x: (at = 0) => right + (at - end) * pixelsATick};
 
-                paintEvents(byTick, events, index === 0);
+                paintEvents(byTick, events.filter(it => it.tick >= this.since), index === 0);
                 strip.traces.forEach(trace => paintTrace(byTick, trace));
             });
         });
