@@ -118,7 +118,7 @@ def test_the_plots_and_values_move():
     for selector in (".strip", "#path", "#spectrum"):
         before = picture(selector)
         until(lambda: picture(selector) != before, f"a change in {selector}")
-    shows("#spectrum-note", "Peak at")
+    shows("#spectrum-note", "lowest bin")  # the arm swings once in ten seconds
     shows("#rate", "1 kHz")
 
     press("#picker-list [value='model.a2']")
