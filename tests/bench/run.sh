@@ -36,7 +36,7 @@ lay_out() {
     done < <(stdbuf -oL tr '\t' '|')
 }
 
-all=(tick link modal wakeup service scaling simulate guard analysis)
+all=(tick link modal wakeup service panel scaling simulate guard analysis)
 parts=("${@:2}")
 ((${#parts[@]})) || parts=("${all[@]}")
 for part in "${parts[@]}"; do
