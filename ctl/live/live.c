@@ -28,8 +28,8 @@ void ds_live_open(struct ds_live *live, const struct sockaddr_un *address, doubl
 static void end_stream(struct ds_live *live)
 {
     ds_wire_close(&live->stream);
-    ds_history_destroy(live->history);
-    live->history = NULL;
+    ds_trail_destroy(live->trail);
+    live->trail = NULL;
 }
 
 static void disconnect(struct ds_live *live)
@@ -145,11 +145,11 @@ static bool take_streamed(struct ds_live *live, const json_t *message)
     const char *method = ds_member_text(message, "method");
     const json_t *result = json_object_get(message, "result");
 
-    if (result && !live->history) {
-        live->history = ds_history_create(result, live->seconds);
-        live->histories++;
-    } else if (ds_text_equal(method, "rows") && live->history) {
-        ds_history_add(live->history, json_object_get(message, "params"));
+    if (result && !live->trail) {
+        live->trail = ds_trail_create(result, live->seconds);
+        live->trails++;
+    } else if (ds_text_equal(method, "rows") && live->trail) {
+        ds_trail_add(live->trail, json_object_get(message, "params"));
     }
     return !ds_text_equal(method, "stream.end") && !json_object_get(message, "error");
 }
@@ -223,13 +223,12 @@ int ds_live_prepare(const struct ds_live *live, struct pollfd fds[DS_LIVE_FDS])
 
 static bool is_lagging(const struct ds_live *live)
 {
-    const struct ds_history *history = live->history;
+    const struct ds_trail *trail = live->trail;
 
-    if (!history)
+    if (!trail)
         return needs_stream(live);
-    return history->begin == history->end ||
-           (double)(ds_member_whole(live->status, "tick") - history->end) >
-               LAGGING_SECONDS * history->rate + 1;
+    return trail->begin == trail->end || (double)(ds_member_whole(live->status, "tick") -
+                                                  trail->end) > LAGGING_SECONDS * trail->rate + 1;
 }
 
 enum ds_live_health ds_live_health(const struct ds_live *live)

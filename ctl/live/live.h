@@ -9,7 +9,7 @@
 #include <poll.h>
 #include <sys/un.h>
 
-#include "ctl/live/history.h"
+#include "ctl/live/trail.h"
 #include "ctl/live/wire.h"
 
 #define DS_LIVE_FDS 2
@@ -27,15 +27,15 @@ enum ds_live_health {
 
 struct ds_live {
     /* For reading. Each step may replace them. */
-    json_t *status;             /* the last answer; NULL before the first */
-    json_t *list;               /* likewise; asked for again after each event */
-    json_t *events;             /* the last DS_LIVE_EVENTS, oldest first */
-    struct ds_history *history; /* NULL while there is no stream */
-    double heard;               /* when that status was asked for, by ds_clock_seconds */
+    json_t *status;         /* the last answer; NULL before the first */
+    json_t *list;           /* likewise; asked for again after each event */
+    json_t *events;         /* the last DS_LIVE_EVENTS, oldest first */
+    struct ds_trail *trail; /* NULL while there is no stream */
+    double heard;           /* when that status was asked for, by ds_clock_seconds */
 
     /* Counts, which tell a reader what is new. */
     uint64_t lists;       /* answers to `list` */
-    uint64_t histories;   /* streams begun */
+    uint64_t trails;      /* streams begun */
     uint64_t connections; /* that gave a status; `events` begins anew with each */
     uint64_t event_count; /* events ever appended */
 
@@ -48,14 +48,14 @@ struct ds_live {
     json_int_t next_event;
 };
 
-/* Keeps `seconds` of history, and asks for the status and the events every `period` seconds. */
+/* Keeps `seconds` of trail, and asks for the status and the events every `period` seconds. */
 void ds_live_open(struct ds_live *live, const struct sockaddr_un *address, double seconds,
                   double period);
 void ds_live_close(struct ds_live *live);
 
 /*
  * Takes over an array of signals' names, without patterns. Those that the test lacks are left out.
- * The history begins anew, unless they are the same as before.
+ * The trail begins anew, unless they are the same as before.
  */
 void ds_live_want(struct ds_live *live, json_t *names);
 

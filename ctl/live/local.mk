@@ -1,4 +1,4 @@
 ctl_libdsctl_a_SOURCES += \
-	ctl/live/history.c ctl/live/history.h \
+	ctl/live/trail.c ctl/live/trail.h \
 	ctl/live/live.c ctl/live/live.h \
 	ctl/live/wire.c ctl/live/wire.h

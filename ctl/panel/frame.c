@@ -22,24 +22,24 @@
 #define MAX_TICKS_A_FRAME (1 << 17) /* the monitor waits meanwhile, so more takes several */
 #define FLOAT_DIGITS 7
 
-static int64_t window_ticks(const struct ds_history *history, const json_t *body)
+static int64_t window_ticks(const struct ds_trail *trail, const json_t *body)
 {
     double window = ds_member_number(body, "window");
 
-    return (int64_t)(fmin(fmax(window, SHORTEST_WINDOW), DS_MONITOR_SECONDS) * history->rate);
+    return (int64_t)(fmin(fmax(window, SHORTEST_WINDOW), DS_MONITOR_SECONDS) * trail->rate);
 }
 
 /* Columns lie at fixed ticks and are sent once, when complete, so a trace never shimmers. */
 static struct ds_columns new_columns(const struct ds_live *live, const json_t *body)
 {
-    const struct ds_history *history = live->history;
-    int64_t ticks = window_ticks(history, body);
+    const struct ds_trail *trail = live->trail;
+    int64_t ticks = window_ticks(trail, body);
     int64_t step = ticks / COLUMNS + 1;
-    int64_t to = history->end / step * step;
-    int64_t oldest = (to - ticks > history->begin ? to - ticks : history->begin) / step * step;
+    int64_t to = trail->end / step * step;
+    int64_t oldest = (to - ticks > trail->begin ? to - ticks : trail->begin) / step * step;
     int64_t had = ds_member_whole(body, "from");
     bool continues =
-        ds_member_whole(body, "epoch") == (long long)live->histories && had > oldest && had <= to;
+        ds_member_whole(body, "epoch") == (long long)live->trails && had > oldest && had <= to;
     int64_t from = continues ? had : oldest;
     int64_t reach = from + MAX_TICKS_A_FRAME / step * step;
 
@@ -56,7 +56,7 @@ static json_t *describe_traces(struct ds_monitor *monitor, const json_t *names,
 
         if (ds_monitor_want(monitor, name, &signal))
             json_object_set_new(traces, name,
-                                ds_reduce_trace(monitor->live.history, signal, columns));
+                                ds_reduce_trace(monitor->live.trail, signal, columns));
     }
     return traces;
 }
@@ -69,27 +69,27 @@ static json_t *describe_path(struct ds_monitor *monitor, const json_t *names,
     bool has_y = ds_monitor_want(monitor, json_string_value(json_array_get(names, 1)), &signals[1]);
 
     columns.step = (columns.step - 1) / PATH_COLUMNS_A_COLUMN + 1;
-    return has_x && has_y ? ds_reduce_path(monitor->live.history, signals, columns) : json_null();
+    return has_x && has_y ? ds_reduce_path(monitor->live.trail, signals, columns) : json_null();
 }
 
 /* Under the monitor's lock. */
 static json_t *describe_plots(struct ds_monitor *monitor, const json_t *body)
 {
-    const struct ds_history *history = monitor->live.history;
+    const struct ds_trail *trail = monitor->live.trail;
     struct ds_columns columns =
-        history ? new_columns(&monitor->live, body) : (struct ds_columns){.step = 1};
+        trail ? new_columns(&monitor->live, body) : (struct ds_columns){.step = 1};
     json_t *plots =
-        json_pack("{sI sI sI so so}", "epoch", (json_int_t)monitor->live.histories, "from",
+        json_pack("{sI sI sI so so}", "epoch", (json_int_t)monitor->live.trails, "from",
                   (json_int_t)columns.from, "to", (json_int_t)columns.to, "traces",
                   describe_traces(monitor, json_object_get(body, "traces"), columns), "path",
                   describe_path(monitor, json_object_get(body, "path"), columns));
     size_t signal = 0;
 
     if (ds_monitor_want(monitor, json_string_value(json_object_get(body, "spectrum")), &signal) &&
-        history) {
-        int64_t ticks = (int64_t)fmin((double)window_ticks(history, body), MAX_SPECTRUM_ROWS);
+        trail) {
+        int64_t ticks = (int64_t)fmin((double)window_ticks(trail, body), MAX_SPECTRUM_ROWS);
 
-        json_object_set_new(plots, "spectrum", ds_reduce_spectrum(history, signal, ticks));
+        json_object_set_new(plots, "spectrum", ds_reduce_spectrum(trail, signal, ticks));
     }
     return plots;
 }

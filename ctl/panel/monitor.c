@@ -204,5 +204,5 @@ bool ds_monitor_want(struct ds_monitor *monitor, const char *name, size_t *signa
 
     monitor->wanted = monitor->wanted ? monitor->wanted : json_object();
     json_object_set_new(monitor->wanted, name, json_real(ds_clock_seconds()));
-    return monitor->live.history && find(monitor->live.history->signals, name, signal);
+    return monitor->live.trail && find(monitor->live.trail->signals, name, signal);
 }

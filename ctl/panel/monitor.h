@@ -48,7 +48,7 @@ bool ds_monitor_check(const struct ds_monitor *monitor, struct ds_error *error);
 /* `version`, `connection`, and the `events` and topics that are newer than that version. */
 json_t *ds_monitor_news(const struct ds_monitor *monitor, int64_t version);
 
-/* Keeps a signal streaming for a while. Gives its place in the history, if it is there yet. */
+/* Keeps a signal streaming for a while. Gives its place in the trail, if it is there yet. */
 bool ds_monitor_want(struct ds_monitor *monitor, const char *name, size_t *signal);
 
 #endif

@@ -19,18 +19,18 @@ static void append_point(json_t *line, int64_t tick, const char *key, double val
     json_array_append_new(json_object_get(line, key), ds_json_number(value));
 }
 
-json_t *ds_reduce_trace(const struct ds_history *history, size_t signal, struct ds_columns columns)
+json_t *ds_reduce_trace(const struct ds_trail *trail, size_t signal, struct ds_columns columns)
 {
     struct ds_envelope *envelope = ds_allocated(calloc(1, sizeof *envelope));
     json_t *line = json_pack("{s[] s[]}", "ticks", "values");
 
     for (int64_t tick = columns.from; tick < columns.to; tick++)
         ds_envelope_add(envelope, (size_t)((tick - columns.from) / columns.step), (double)tick,
-                        ds_history_value(history, signal, tick));
+                        ds_trail_value(trail, signal, tick));
     ds_envelope_finish(envelope);
 
     /* The page joins this piece to the one before. */
-    if (columns.from < columns.to && isnan(ds_history_value(history, signal, columns.from)))
+    if (columns.from < columns.to && isnan(ds_trail_value(trail, signal, columns.from)))
         append_point(line, 0, "values", NAN);
     for (size_t i = 0; i < envelope->count; i++)
         append_point(line, isnan(envelope->x[i]) ? 0 : (int64_t)envelope->x[i], "values",
@@ -45,14 +45,14 @@ static void append_pair(json_t *line, int64_t tick, double x, double y)
     json_array_append_new(json_object_get(line, "y"), ds_json_number(y));
 }
 
-static bool has_pair(const struct ds_history *history, const size_t signals[2], int64_t tick)
+static bool has_pair(const struct ds_trail *trail, const size_t signals[2], int64_t tick)
 {
-    return !isnan(ds_history_value(history, signals[0], tick)) &&
-           !isnan(ds_history_value(history, signals[1], tick));
+    return !isnan(ds_trail_value(trail, signals[0], tick)) &&
+           !isnan(ds_trail_value(trail, signals[1], tick));
 }
 
 /* Of ticks of which none is missing. */
-static void append_extremes(json_t *line, const struct ds_history *history, const size_t signals[2],
+static void append_extremes(json_t *line, const struct ds_trail *trail, const size_t signals[2],
                             int64_t from, int64_t to)
 {
     int64_t least[2] = {from, from};
@@ -60,34 +60,34 @@ static void append_extremes(json_t *line, const struct ds_history *history, cons
 
     for (int64_t tick = from; tick < to; tick++) {
         for (int k = 0; k < 2; k++) {
-            double value = ds_history_value(history, signals[k], tick);
+            double value = ds_trail_value(trail, signals[k], tick);
 
-            if (value < ds_history_value(history, signals[k], least[k]))
+            if (value < ds_trail_value(trail, signals[k], least[k]))
                 least[k] = tick;
-            if (value > ds_history_value(history, signals[k], greatest[k]))
+            if (value > ds_trail_value(trail, signals[k], greatest[k]))
                 greatest[k] = tick;
         }
     }
     for (int64_t tick = from; tick < to; tick++) {
         if (tick == least[0] || tick == least[1] || tick == greatest[0] || tick == greatest[1])
-            append_pair(line, tick, ds_history_value(history, signals[0], tick),
-                        ds_history_value(history, signals[1], tick));
+            append_pair(line, tick, ds_trail_value(trail, signals[0], tick),
+                        ds_trail_value(trail, signals[1], tick));
     }
 }
 
-json_t *ds_reduce_path(const struct ds_history *history, const size_t signals[2],
+json_t *ds_reduce_path(const struct ds_trail *trail, const size_t signals[2],
                        struct ds_columns columns)
 {
     json_t *line = json_pack("{s[] s[] s[]}", "ticks", "x", "y");
 
     for (int64_t from = columns.from, to = from; from < columns.to; from = to) {
-        bool present = has_pair(history, signals, from);
+        bool present = has_pair(trail, signals, from);
 
-        while (to < columns.to && has_pair(history, signals, to) == present &&
+        while (to < columns.to && has_pair(trail, signals, to) == present &&
                (!present || to - from < columns.step))
             to++;
         if (present)
-            append_extremes(line, history, signals, from, to);
+            append_extremes(line, trail, signals, from, to);
         else
             append_pair(line, 0, NAN, NAN);
     }
@@ -116,9 +116,9 @@ static json_t *describe_spectrum(const struct ds_welch *welch)
                      ds_welch_frequency(welch, 1));
 }
 
-json_t *ds_reduce_spectrum(const struct ds_history *history, size_t signal, int64_t ticks)
+json_t *ds_reduce_spectrum(const struct ds_trail *trail, size_t signal, int64_t ticks)
 {
-    int64_t rows = ticks < history->end - history->begin ? ticks : history->end - history->begin;
+    int64_t rows = ticks < trail->end - trail->begin ? ticks : trail->end - trail->begin;
     int64_t length = SHORTEST_SEGMENT;
     struct ds_error error;
 
@@ -127,11 +127,10 @@ json_t *ds_reduce_spectrum(const struct ds_history *history, size_t signal, int6
         length *= 2;
 
     struct ds_welch *welch =
-        ds_welch_create((struct ds_welch_shape){1, 0, (size_t)length, history->rate}, &error);
+        ds_welch_create((struct ds_welch_shape){1, 0, (size_t)length, trail->rate}, &error);
 
-    for (int64_t tick = history->end - rows + rows % (length / 2); welch && tick < history->end;
-         tick++)
-        ds_welch_push(welch, &(double){ds_history_value(history, signal, tick)});
+    for (int64_t tick = trail->end - rows + rows % (length / 2); welch && tick < trail->end; tick++)
+        ds_welch_push(welch, &(double){ds_trail_value(trail, signal, tick)});
 
     json_t *spectrum = welch && ds_welch_segments(welch) ? describe_spectrum(welch) : json_null();
 

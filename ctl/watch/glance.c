@@ -13,9 +13,9 @@
 
 static bool is_whole(const struct ds_live *live)
 {
-    const struct ds_history *history = live->history;
+    const struct ds_trail *trail = live->trail;
 
-    return history && history->end - history->begin == history->capacity;
+    return trail && trail->end - trail->begin == trail->capacity;
 }
 
 static bool check_health(struct ds_call *call, const struct ds_live *live, double *fresh)
@@ -39,13 +39,13 @@ static bool check_health(struct ds_call *call, const struct ds_live *live, doubl
                         path, DS_PATIENCE_USUAL / 1000);
 }
 
-static json_t *describe_signals(const struct ds_history *history)
+static json_t *describe_signals(const struct ds_trail *trail)
 {
-    json_t *signals = ds_allocated(json_deep_copy(history->signals));
+    json_t *signals = ds_allocated(json_deep_copy(trail->signals));
 
-    for (size_t i = 0; i < history->width; i++) {
-        struct ds_history_column whole = ds_history_column(history, i, 0, history->end);
-        double value = ds_history_value(history, i, history->end - 1);
+    for (size_t i = 0; i < trail->width; i++) {
+        struct ds_trail_column whole = ds_trail_column(trail, i, 0, trail->end);
+        double value = ds_trail_value(trail, i, trail->end - 1);
 
         json_object_update_new(json_array_get(signals, i),
                                json_pack("{so so so}", "value", ds_json_number(value), "min",
@@ -56,7 +56,7 @@ static json_t *describe_signals(const struct ds_history *history)
 }
 
 /* Both are asked for after the last row, so that a fault in the rows is never left untold. */
-static json_t *describe(struct ds_call *call, const struct ds_history *history)
+static json_t *describe(struct ds_call *call, const struct ds_trail *trail)
 {
     json_t *status = ds_client_ask(call, "status", NULL);
     json_t *events = status ? ds_client_ask(call, "events", NULL) : NULL;
@@ -64,9 +64,9 @@ static json_t *describe(struct ds_call *call, const struct ds_history *history)
 
     if (events)
         result = json_pack(
-            "{sO sI sf sI so sO}", "status", status, "tick", (json_int_t)history->end - 1, "span",
-            (double)history->capacity / history->rate, "dropped", (json_int_t)history->dropped,
-            "signals", describe_signals(history), "events", json_object_get(events, "events"));
+            "{sO sI sf sI so sO}", "status", status, "tick", (json_int_t)trail->end - 1, "span",
+            (double)trail->capacity / trail->rate, "dropped", (json_int_t)trail->dropped, "signals",
+            describe_signals(trail), "events", json_object_get(events, "events"));
     json_decref(status);
     json_decref(events);
     return result;
@@ -85,7 +85,7 @@ json_t *ds_glance_take(struct ds_call *call, json_t *names, double span)
         ds_live_step(&live);
     } while (!is_whole(&live) && check_health(call, &live, &fresh));
 
-    json_t *result = is_whole(&live) ? describe(call, live.history) : NULL;
+    json_t *result = is_whole(&live) ? describe(call, live.trail) : NULL;
 
     ds_live_close(&live);
     return result;

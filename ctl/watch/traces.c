@@ -31,13 +31,13 @@ static int clamp(int value, int least, int most)
 }
 
 /* With two rows or more the extremes stand above each other, as the trace's scale. */
-static struct columns lay_out(const struct ds_screen *screen, const struct ds_history *history,
+static struct columns lay_out(const struct ds_screen *screen, const struct ds_trail *trail,
                               int height)
 {
     int extremes = (height > 1 ? 1 : 2) * (NUMBER_WIDTH + 1);
     struct columns at = {
-        .name_width = clamp(ds_column_width(history->signals, "name", 6), 0, screen->columns / 3),
-        .unit_width = ds_column_width(history->signals, "unit", 1) + 1,
+        .name_width = clamp(ds_column_width(trail->signals, "name", 6), 0, screen->columns / 3),
+        .unit_width = ds_column_width(trail->signals, "unit", 1) + 1,
     };
 
     at.value = at.name_width + 1;
@@ -67,7 +67,7 @@ static struct ds_number show_number(double value, double magnitude)
 }
 
 /* A constant lies halfway. */
-static int dot_row(double value, struct ds_history_column whole, int dots)
+static int dot_row(double value, struct ds_trail_column whole, int dots)
 {
     double range = whole.max / 2 - whole.min / 2;
     double depth = range > 0 ? (whole.max / 2 - value / 2) / range : 0.5;
@@ -79,21 +79,21 @@ static int dot_row(double value, struct ds_history_column whole, int dots)
  * The columns' edges are fixed ticks, so that a peak keeps its shape as it moves left. The first
  * takes what is older too. Each begins a tick early, which joins it to the one before.
  */
-static void sketch_trace(struct sketch *sketch, const struct ds_history *history, size_t signal,
-                         struct ds_history_column whole, int count, int dots)
+static void sketch_trace(struct sketch *sketch, const struct ds_trail *trail, size_t signal,
+                         struct ds_trail_column whole, int count, int dots)
 {
-    double ticks = (double)history->capacity / count;
-    double first = floor((double)(history->end - 1) / ticks / sketch->across + 1) * sketch->across;
+    double ticks = (double)trail->capacity / count;
+    double first = floor((double)(trail->end - 1) / ticks / sketch->across + 1) * sketch->across;
 
     first -= count;
     for (int i = 0; i < count; i++) {
         int64_t from = i > 0 ? (int64_t)ceil((first + i) * ticks) : 0;
         int64_t to = (int64_t)ceil((first + i + 1) * ticks);
-        struct ds_history_column column = ds_history_column(history, signal, from - 1, to);
+        struct ds_trail_column column = ds_trail_column(trail, signal, from - 1, to);
         struct stroke *stroke = &sketch->strokes[i];
 
         *stroke = (struct stroke){.top = 0, .bottom = -1};
-        if (!isnan(column.min) && from < history->end)
+        if (!isnan(column.min) && from < trail->end)
             *stroke = (struct stroke){.top = dot_row(column.max, whole, dots),
                                       .bottom = dot_row(column.min, whole, dots)};
         stroke->mark = column.not_finite ? NOT_FINITE : column.gap ? LOST : NULL;
@@ -130,16 +130,15 @@ static void append_cell(char *line, size_t size, const struct sketch *sketch, in
         ds_text_append(line, size, "\xe2%c%c", 0xa0 | dots >> 6, 0x80 | (dots & 0x3f));
 }
 
-static void draw_trace(const struct ds_screen *screen, const struct ds_history *history,
-                       size_t signal, struct ds_history_column whole, struct ds_place place,
-                       int height)
+static void draw_trace(const struct ds_screen *screen, const struct ds_trail *trail, size_t signal,
+                       struct ds_trail_column whole, struct ds_place place, int height)
 {
     struct sketch sketch = {.across = screen->unicode ? 2 : 1, .down = screen->unicode ? 4 : 3};
 
     /* An odd number of dots has a middle, and the one left over parts a trace from the next. */
     int dots = height * sketch.down - (height * sketch.down + 1) % 2;
 
-    sketch_trace(&sketch, history, signal, whole, place.width * sketch.across, dots);
+    sketch_trace(&sketch, trail, signal, whole, place.width * sketch.across, dots);
     for (int row = 0; row < height; row++, place.row++) {
         char line[3 * MAX_CELLS + 1] = "";
 
@@ -159,14 +158,14 @@ static struct ds_place place_of_max(struct columns at, int row, int height)
     return (struct ds_place){row, at.extremes + (height > 1 ? 0 : NUMBER_WIDTH + 1), NUMBER_WIDTH};
 }
 
-static void draw_signal(const struct ds_screen *screen, const struct ds_history *history,
-                        size_t signal, struct columns at, int row, int height)
+static void draw_signal(const struct ds_screen *screen, const struct ds_trail *trail, size_t signal,
+                        struct columns at, int row, int height)
 {
-    const json_t *described = json_array_get(history->signals, signal);
-    struct ds_history_column whole = ds_history_column(history, signal, 0, history->end);
+    const json_t *described = json_array_get(trail->signals, signal);
+    struct ds_trail_column whole = ds_trail_column(trail, signal, 0, trail->end);
     double magnitude = fmax(fabs(whole.min), fabs(whole.max));
     struct ds_display_unit unit = ds_display_unit(ds_member_text(described, "unit"), magnitude);
-    double value = ds_history_value(history, signal, history->end - 1);
+    double value = ds_trail_value(trail, signal, trail->end - 1);
     enum ds_style style = signal % 2 ? DS_STYLE_OTHER_TRACE : DS_STYLE_TRACE;
 
     magnitude *= unit.factor;
@@ -180,19 +179,19 @@ static void draw_signal(const struct ds_screen *screen, const struct ds_history 
     if (at.cells == 0)
         return;
 
-    draw_trace(screen, history, signal, whole, (struct ds_place){row, at.trace, at.cells}, height);
+    draw_trace(screen, trail, signal, whole, (struct ds_place){row, at.trace, at.cells}, height);
     ds_screen_put_right(screen, place_of_max(at, row, height), style,
                         show_number(whole.max * unit.factor, magnitude).text);
     ds_screen_put_right(screen, place_of_min(at, row, height), style,
                         show_number(whole.min * unit.factor, magnitude).text);
 }
 
-static void draw_heading(const struct ds_screen *screen, const struct ds_history *history,
+static void draw_heading(const struct ds_screen *screen, const struct ds_trail *trail,
                          struct columns at, int row, int height)
 {
     char span[DS_NAME_SIZE];
 
-    ds_text_format(span, sizeof span, "the last %.4g s", (double)history->capacity / history->rate);
+    ds_text_format(span, sizeof span, "the last %.4g s", (double)trail->capacity / trail->rate);
     ds_screen_put(screen, (struct ds_place){row, 0, at.name_width}, DS_STYLE_FAINT, "signal");
     ds_screen_put_right(screen, (struct ds_place){row, at.value, NUMBER_WIDTH}, DS_STYLE_FAINT,
                         "now");
@@ -206,13 +205,13 @@ static void draw_heading(const struct ds_screen *screen, const struct ds_history
         ds_screen_put_right(screen, place_of_min(at, row, height), DS_STYLE_FAINT, "min");
 }
 
-void ds_traces_draw(const struct ds_screen *screen, const struct ds_history *history,
+void ds_traces_draw(const struct ds_screen *screen, const struct ds_trail *trail,
                     struct ds_traces traces)
 {
-    struct columns at = lay_out(screen, history, traces.height);
+    struct columns at = lay_out(screen, trail, traces.height);
 
-    draw_heading(screen, history, at, traces.row, traces.height);
+    draw_heading(screen, trail, at, traces.row, traces.height);
     for (size_t i = 0; i < traces.count; i++)
-        draw_signal(screen, history, traces.first + i, at, traces.row + 1 + (int)i * traces.height,
+        draw_signal(screen, trail, traces.first + i, at, traces.row + 1 + (int)i * traces.height,
                     traces.height);
 }

@@ -129,16 +129,16 @@ static struct ds_traces lay_out_traces(const struct ds_screen *screen, struct ds
 static void draw_signals(struct page *page, const struct ds_live *live, struct ds_traces traces,
                          bool fresh)
 {
-    const struct ds_history *history = live->history;
+    const struct ds_trail *trail = live->trail;
     int end = page->row + 1 + traces.height * (int)traces.count;
 
     traces.row = page->row;
-    if (fresh && history && traces.first + traces.count <= history->width) {
+    if (fresh && trail && traces.first + traces.count <= trail->width) {
         int fit = greatest(page->end - page->row - 1, 0) / traces.height;
 
         traces.count = (size_t)least((int)traces.count, fit);
-        ds_traces_draw(page->screen, history, traces);
-    } else if (history && history->begin < history->end) {
+        ds_traces_draw(page->screen, trail, traces);
+    } else if (trail && trail->begin < trail->end) {
         paragraph(page, DS_STYLE_ALARM,
                   "The signals come over a second late, so they are not shown. Name fewer.");
     }
@@ -149,9 +149,9 @@ static void draw_signals(struct page *page, const struct ds_live *live, struct d
 static void draw_notes(struct page *page, const struct ds_view *view)
 {
     json_t *notes = ds_lines_notes(view->live->status);
-    const struct ds_history *history = view->live->history;
+    const struct ds_trail *trail = view->live->trail;
 
-    if (history && history->width > 0 && ds_history_column(history, 0, 0, history->end).gap)
+    if (trail && trail->width > 0 && ds_trail_column(trail, 0, 0, trail->end).gap)
         json_array_insert_new(notes, 0,
                               json_string("ticks were lost at each ?, and any peak in them"));
     if (*view->mistake)

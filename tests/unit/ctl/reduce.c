@@ -8,11 +8,11 @@
 #define TICKS 8192
 
 /* Of two signals. The ticks from `lost` to before `found` never arrive. */
-static struct ds_history *record(double (*signal)(int which, int tick), int lost, int found)
+static struct ds_trail *record(double (*signal)(int which, int tick), int lost, int found)
 {
     json_t *answer = json_pack("{s[{}{}] sf}", "signals", "rate", RATE);
     json_t *params = json_pack("{s[]}", "rows");
-    struct ds_history *history = ds_history_create(answer, TICKS / RATE);
+    struct ds_trail *trail = ds_trail_create(answer, TICKS / RATE);
 
     for (int tick = 0; tick < TICKS; tick++) {
         if (tick < lost || tick >= found)
@@ -21,10 +21,10 @@ static struct ds_history *record(double (*signal)(int which, int tick), int lost
                                             ds_json_number(signal(0, tick)),
                                             ds_json_number(signal(1, tick))));
     }
-    ds_history_add(history, params);
+    ds_trail_add(trail, params);
     json_decref(params);
     json_decref(answer);
-    return history;
+    return trail;
 }
 
 /* Takes the line over. */
@@ -46,36 +46,36 @@ static double spikes(int which, int tick)
 
 SCENARIO(a_peak_of_one_tick_survives_at_its_own_tick)
 {
-    struct ds_history *history = record(spikes, 0, 0);
+    struct ds_trail *trail = record(spikes, 0, 0);
 
-    assert_line(ds_reduce_trace(history, 0, (struct ds_columns){100, 300, 100}),
+    assert_line(ds_reduce_trace(trail, 0, (struct ds_columns){100, 300, 100}),
                 "{\"ticks\":[100,137,138,199,200,299],\"values\":[0.0,5.0,-3.0,0.0,0.0,0.0]}");
-    assert_line(ds_reduce_path(history, (size_t[]){0, 1}, (struct ds_columns){100, 200, 100}),
+    assert_line(ds_reduce_path(trail, (size_t[]){0, 1}, (struct ds_columns){100, 200, 100}),
                 "{\"ticks\":[100,137,138,150],\"x\":[0.0,5.0,-3.0,0.0],\"y\":[0.0,0.0,0.0,7.0]}");
-    ds_history_destroy(history);
+    ds_trail_destroy(trail);
 }
 
 SCENARIO(lost_rows_break_the_line_and_leave_the_peak_beside_them)
 {
-    struct ds_history *history = record(spikes, 139, 250);
+    struct ds_trail *trail = record(spikes, 139, 250);
 
-    assert_line(ds_reduce_trace(history, 0, (struct ds_columns){100, 300, 100}),
+    assert_line(ds_reduce_trace(trail, 0, (struct ds_columns){100, 300, 100}),
                 "{\"ticks\":[100,137,138,null,250,299],\"values\":[0.0,5.0,-3.0,null,0.0,0.0]}");
-    assert_line(ds_reduce_path(history, (size_t[]){0, 1}, (struct ds_columns){100, 300, 100}),
+    assert_line(ds_reduce_path(trail, (size_t[]){0, 1}, (struct ds_columns){100, 300, 100}),
                 "{\"ticks\":[100,137,138,null,250],\"x\":[0.0,5.0,-3.0,null,0.0],"
                 "\"y\":[0.0,0.0,0.0,null,0.0]}");
-    ds_history_destroy(history);
+    ds_trail_destroy(trail);
 }
 
 SCENARIO(a_gap_between_two_frames_or_of_one_bad_value_is_kept)
 {
-    struct ds_history *history = record(spikes, 300, 301);
+    struct ds_trail *trail = record(spikes, 300, 301);
 
-    assert_line(ds_reduce_trace(history, 1, (struct ds_columns){300, 500, 100}),
+    assert_line(ds_reduce_trace(trail, 1, (struct ds_columns){300, 500, 100}),
                 "{\"ticks\":[null,301,399,400,499,null],\"values\":[null,0.0,0.0,0.0,0.0,null]}");
-    assert_line(ds_reduce_trace(history, 1, (struct ds_columns){500, 500, 100}),
+    assert_line(ds_reduce_trace(trail, 1, (struct ds_columns){500, 500, 100}),
                 "{\"ticks\":[],\"values\":[]}");
-    ds_history_destroy(history);
+    ds_trail_destroy(trail);
 }
 
 static double sine(int which, int tick)
@@ -86,8 +86,8 @@ static double sine(int which, int tick)
 /* A Hann window is 1.5 bins wide, so a sine of amplitude A on a bin gives A^2 / 2 / (1.5 bins). */
 SCENARIO(a_narrow_line_keeps_its_height_among_crowded_bins)
 {
-    struct ds_history *history = record(sine, 0, 0);
-    json_t *spectrum = ds_reduce_spectrum(history, 0, TICKS);
+    struct ds_trail *trail = record(sine, 0, 0);
+    json_t *spectrum = ds_reduce_spectrum(trail, 0, TICKS);
     const json_t *densities = json_object_get(spectrum, "densities");
     size_t peak = 0;
 
@@ -103,16 +103,16 @@ SCENARIO(a_narrow_line_keeps_its_height_among_crowded_bins)
     assert_relative(json_real_value(json_array_get(densities, peak)), sqrt(4.5 / (1.5 * 0.25)),
                     1e-9);
     json_decref(spectrum);
-    ds_history_destroy(history);
+    ds_trail_destroy(trail);
 }
 
 SCENARIO(no_spectrum_is_made_across_a_gap)
 {
-    struct ds_history *history = record(sine, 3000, 5000);
+    struct ds_trail *trail = record(sine, 3000, 5000);
 
-    assert_true(json_is_null(ds_reduce_spectrum(history, 1, TICKS)));
-    assert_true(json_is_null(ds_reduce_spectrum(history, 1, 10)));
-    ds_history_destroy(history);
+    assert_true(json_is_null(ds_reduce_spectrum(trail, 1, TICKS)));
+    assert_true(json_is_null(ds_reduce_spectrum(trail, 1, 10)));
+    ds_trail_destroy(trail);
 }
 
 int main(void)
