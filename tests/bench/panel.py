@@ -69,9 +69,9 @@ def main():
     for key, what in (("wakeup_ns", "wake-up"), ("compute_ns", "compute")):
         ours, theirs = (statistics.median(it[key] for it in rounds) for rounds in (shown, alone))
         stage.row(f"{what} p99, panel open", f"{ours:.1f} us", f"closed {theirs:.1f} us",
-                  f"{ours / theirs:.2f} x", f"<= {ALLOWED} x", ours <= ALLOWED * theirs)
+                  f"{ours / theirs:.2f} times", f"at most {ALLOWED}", ours <= ALLOWED * theirs)
     frames = statistics.median(it["frames"] for it in shown)
-    stage.row("panel, frames a second", frames, "", "", ">= 30", frames >= 30)
+    stage.row("panel, frames a second", frames, "", "", "at least 30", frames >= 30)
 
 
 main()

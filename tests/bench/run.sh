@@ -31,7 +31,7 @@ measure() {
 # Lays out lines whose fields are parted by tabs, as in the heading below.
 lay_out() {
     while IFS='|' read -r what ours theirs ratio target verdict; do
-        printf '%-36s %-10s %-24s %-26s %-13s %s\n' \
+        printf '%-36s %-10s %-24s %-30s %-13s %s\n' \
             "$what" "$ours" "$theirs" "$ratio" "$target" "$verdict"
     done < <(stdbuf -oL tr '\t' '|')
 }
@@ -46,7 +46,7 @@ for part in "${parts[@]}"; do
 done
 
 echo "$(sed -n '/^model name/{s/.*: //p;q}' /proc/cpuinfo), $(nproc) processors, $(uname -srv)"
-echo "Load average $(cut -d ' ' -f 1 /proc/loadavg). All parts together take about seven minutes."
+echo "Load average $(cut -d ' ' -f 1 /proc/loadavg). All parts together take about six minutes."
 echo
 
 printf 'what\tdynsub\tbaseline\tratio\ttarget\t\n' | lay_out
