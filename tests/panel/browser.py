@@ -154,6 +154,16 @@ def test_a_change_made_elsewhere_shows_with_its_maker_and_moves_the_point():
     assert "■ stable" in text("#chart-key") and not text("#chart-note")
 
 
+def test_a_long_number_is_shown_with_its_exponent():
+    daemon.dsctl("set", "kappa_nl2", "-1.234567e-12")
+    until(lambda: field("feedback.kappa_nl2") == "-1.234567e-12")
+    assert script("""return [...document.querySelectorAll('.parameter input')]
+        .filter(input => input.value === '-1.234567e-12')
+        .map(input => input.clientWidth > 0 && input.scrollWidth <= input.clientWidth)""") == [True]
+    daemon.dsctl("set", "kappa_nl2", "0")
+    until(lambda: field("feedback.kappa_nl2") == "0")
+
+
 def test_the_chart_is_marked_until_it_has_caught_up():
     tunnel.holds = lambda data: b"/api/chart" in data
     daemon.dsctl("set", "model.chi", "0.1")
