@@ -10,44 +10,13 @@
 #include "base/denormals.h"
 #include "engine/engine.h"
 #include "model/assembly.h"
-#include "model/blocks.h"
 #include "model/exact.h"
-#include "setup/test.h"
+#include "tests/bench/bare.h"
 #include "tests/bench/race.h"
 
-#define MODES 1000
-#define MASS 1e3       /* kg of a floor */
-#define STOREY 1e9     /* N/m */
-#define BY_MASS 0.1    /* Rayleigh's factors, 1/s */
-#define BY_STOREY 1e-4 /* and s */
-#define PERIOD 1e-3
-
-#define BRACED 25         /* storeys from the ground, each with a yielding brace and a damper */
-#define ROWS (BRACED + 3) /* those, the roof, the ground's load, and one to make them even */
 #define COPIES 10
 #define STEPS 200 /* a round */
 #define PEER_ROUNDS 5
-
-/* The ground's acceleration, held over a step so that every method is exact for it. */
-static double shaking(long step)
-{
-    return (double)(labs(step % 400 - 200) - 100) / 50;
-}
-
-static _Noreturn void give_up(const char *why)
-{
-    fprintf(stderr, "modal: %s\n", why);
-    exit(EXIT_FAILURE);
-}
-
-static void *allocate(size_t bytes)
-{
-    void *memory = ds_allocate_lines(bytes);
-
-    if (!memory)
-        give_up("out of memory");
-    return memory;
-}
 
 static void expect_alike(const char *what, double ours, double theirs, double tolerance)
 {
@@ -56,41 +25,6 @@ static void expect_alike(const char *what, double ours, double theirs, double to
 
     fprintf(stderr, "the roof is at %.9g, but at %.9g in %s\n", ours, theirs, what);
     give_up("the two do not compute the same");
-}
-
-static struct ds_test *read_chain(int braced)
-{
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-
-    fprintf(out, "format: 1\nloop: {rate: %g}\ndaq: {backend: sim}\n", 1 / PERIOD);
-    fputs("excitation: {ground: {type: sine, port: ground, amplitude: 1, frequency: 2}}\n", out);
-    fprintf(out, "model:\n  type: linear\n  mass: %g\n  signals: [%d]\n", MASS, MODES);
-    fprintf(out, "  damping: {mass: %g, stiffness: %g}\n", BY_MASS, BY_STOREY);
-    fputs("  stiffness: {storeys: [", out);
-    for (int i = 0; i < MODES; i++)
-        fprintf(out, "%s%g", i ? ", " : "", STOREY);
-    fputs(braced ? "]}\n  elements:\n" : "]}\n", out);
-    for (int i = 0; i < braced; i++) {
-        struct ds_number row = ds_number(i);
-        const char *below = i ? row.text : "ground";
-
-        fprintf(out, "    brace%d: {type: bilinear, between: [%s, %d], ", i, below, i + 1);
-        fputs("stiffness: 2e6, yield_force: 20, hardening: 0.1}\n", out);
-        fprintf(out, "    damper%d: {type: viscous, between: [%s, %d], ", i, below, i + 1);
-        fputs("damping: 2e3, exponent: 2}\n", out);
-    }
-    fclose(out);
-
-    struct ds_problems problems = {0};
-    struct ds_test *test =
-        ds_test_parse(text, "chain", &(struct ds_test_options){.simulated = true}, &problems);
-
-    free(text);
-    if (!test || test->plan.model.body->structure->reduction->modes != MODES)
-        give_up("the chain does not load with all its modes");
-    return test;
 }
 
 /* dynsub's step. The roof is the last coordinate but for the ground's, which is the last port. */
@@ -138,131 +72,6 @@ static void run_body(void *context, int steps)
             !ds_body_advance(body, &stepper->state, t, &drive))
             give_up("the step fails");
     }
-}
-
-/*
- * The bare loops: each mode's exact recurrence for a held load. The compiler vectorises a loop over
- * these arrays, which makes it twice as quick as one over an array of modes.
- */
-struct bare {
-    struct modes {
-        double q[MODES], v[MODES];
-        double qq[MODES], qv[MODES], qu[MODES], vq[MODES], vv[MODES], vu[MODES];
-        double roof[MODES];
-    } modes;
-    double roof;
-    long step;
-
-    const struct ds_structure *elements;
-    double shapes[MODES][ROWS];
-    double x[ROWS], v[ROWS], z[DS_MAX_INTERNAL];
-};
-
-/* With `premultiplied`, a mode's load is the ground's acceleration itself. */
-static struct bare *make_bare(const struct ds_structure *structure, bool premultiplied)
-{
-    const struct ds_reduction *reduction = structure->reduction;
-    size_t stride = reduction->stride;
-    struct bare *bare = allocate(sizeof *bare);
-    double *factors = allocate(4 * stride * DS_FACTORS * sizeof *factors);
-    const double *whole = ds_blocks_factor(stride, factors, DS_WHOLE);
-    const double *held = ds_blocks_factor(stride, factors, DS_HALF_LOAD);
-
-    ds_blocks_discretise(stride, reduction->A, PERIOD, factors);
-    for (size_t j = 0; j < MODES; j++) {
-        double omega = reduction->omega[j];
-
-        bare->modes.qq[j] = whole[j];
-        bare->modes.qv[j] = whole[stride + j] / omega;
-        bare->modes.vq[j] = whole[2 * stride + j] * omega;
-        bare->modes.vv[j] = whole[3 * stride + j];
-        for (size_t i = 0; i < reduction->size; i++)
-            bare->shapes[j][i] = reduction->shapes[i * stride + j];
-    }
-    ds_blocks_discretise(stride, reduction->A, 2 * PERIOD, factors);
-    for (size_t j = 0; j < MODES; j++) {
-        double share = premultiplied ? bare->shapes[j][reduction->size - 1] : 1;
-
-        bare->modes.qu[j] = share * held[stride + j] / reduction->omega[j];
-        bare->modes.vu[j] = share * held[3 * stride + j];
-        bare->modes.roof[j] = bare->shapes[j][reduction->size - 2];
-    }
-    bare->elements = structure;
-    free(factors);
-    return bare;
-}
-
-static inline void step_mode(struct modes *modes, size_t j, double load)
-{
-    double q = modes->q[j];
-    double v = modes->v[j];
-
-    modes->q[j] = modes->qq[j] * q + modes->qv[j] * v + modes->qu[j] * load;
-    modes->v[j] = modes->vq[j] * q + modes->vv[j] * v + modes->vu[j] * load;
-}
-
-static void run_bare(void *context, int steps)
-{
-    struct bare *bare = context;
-
-    for (int i = 0; i < steps; i++) {
-        double load = shaking(bare->step++);
-        double roof = 0;
-
-        for (size_t j = 0; j < MODES; j++) {
-            step_mode(&bare->modes, j, load);
-            roof += bare->modes.roof[j] * bare->modes.q[j];
-        }
-        bare->roof = roof;
-    }
-}
-
-/* One pass over the shapes, with the elements' forces held over the step: of first order. */
-static void pass_once(struct bare *bare, const double *loads)
-{
-    double x[ROWS] = {0};
-    double v[ROWS] = {0};
-
-    for (size_t j = 0; j < MODES; j++) {
-        const double *shape = bare->shapes[j];
-        double sums[4] = {0};
-
-        for (size_t i = 0; i < ROWS; i += 4) {
-            for (size_t k = 0; k < 4; k++)
-                sums[k] += shape[i + k] * loads[i + k];
-        }
-        step_mode(&bare->modes, j, sums[0] + sums[2] + (sums[1] + sums[3]));
-
-        double q = bare->modes.q[j];
-        double speed = bare->modes.v[j];
-
-        for (size_t i = 0; i < ROWS; i++) {
-            x[i] += shape[i] * q;
-            v[i] += shape[i] * speed;
-        }
-    }
-    memcpy(bare->x, x, sizeof x);
-    memcpy(bare->v, v, sizeof v);
-}
-
-static void run_one_pass(void *context, int steps)
-{
-    struct bare *bare = context;
-    const struct ds_structure *elements = bare->elements;
-    struct ds_motion motion = {.q = bare->x, .v = bare->v, .z = bare->z};
-
-    for (int i = 0; i < steps; i++) {
-        struct ds_terms terms;
-        double loads[ROWS] = {0};
-
-        elements->ops->dynamics(elements, &motion, &terms);
-        for (size_t k = 0; k < elements->size; k++)
-            loads[k] = -terms.f[k];
-        loads[elements->size - 1] = shaking(bare->step++);
-        pass_once(bare, loads);
-        elements->ops->commit(elements, &motion, bare->z);
-    }
-    bare->roof = bare->x[elements->size - 2];
 }
 
 static void race_bare(const struct ds_body *body)
