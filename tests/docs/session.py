@@ -116,26 +116,26 @@ def check_pictures(folder, script):
 
 
 def run(blocks):
-    todo = [(block, code, shown) for block in blocks for code, shown in steps(block)]
+    turns = [(block, code, shown) for block in blocks for code, shown in steps(block)]
     with tempfile.TemporaryDirectory() as scratch:
         folder = pathlib.Path(scratch, "work")
         folder.mkdir()
-        logs = [pathlib.Path(scratch, f"{number}.log") for number in range(len(todo))]
+        logs = [pathlib.Path(scratch, f"{number}.log") for number in range(len(turns))]
         script = f"source {shlex.quote(str(SCENE))}\n" + "".join(
             f"exec >>{shlex.quote(str(log))} 2>&1\n{code}\nrequire $?\n"
-            for log, (_, code, _) in zip(logs, todo))
+            for log, (_, code, _) in zip(logs, turns))
         pathlib.Path(scratch, "page.sh").write_text(script)
 
         status = run_shell(f"{scratch}/page.sh", folder)
         printed = [log.read_text(errors="replace") for log in logs if log.exists()]
         if status == SKIPPED:
             raise Skip(printed[-1].strip())
-        assert printed or not todo, "the shell did not begin"
-        if status != 0 or len(printed) < len(todo):
-            block, code, _ = todo[len(printed) - 1]
+        assert printed or not turns, "the shell did not begin"
+        if status != 0 or len(printed) < len(turns):
+            block, code, _ = turns[len(printed) - 1]
             raise AssertionError(f"{block.place}: exit status {status}\n{code}\n{printed[-1]}")
 
-        for (block, code, shown), text in zip(todo, printed):
+        for (block, code, shown), text in zip(turns, printed):
             line = missing_line(shown, text, "numbers vary" in block.marks)
             assert line is None, f"{block.place}: {code}did not print\n{line}\nbut\n{text}"
         check_pictures(folder, script)
